@@ -1,0 +1,72 @@
+// elf_file.h: one ELF file of any class and byte order. Safe to share between threads.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "binary/architecture.h"
+#include "support/address.h"
+#include "support/bytes.h"
+
+namespace proflens {
+
+struct Segment {
+  // PT_LOAD, PT_GNU_EH_FRAME, ...
+  std::uint32_t type = 0;
+  bool executable = false;
+  Address address;
+  std::uint64_t memory_size = 0;
+  std::uint64_t file_offset = 0;
+  std::uint64_t file_size = 0;
+};
+
+struct Section {
+  std::string_view name;
+  Address address;
+  // In memory. `stored` is empty if the file has no bytes for the section.
+  std::uint64_t size = 0;
+  Bytes stored;
+  bool compressed = false;
+};
+
+class ElfFile {
+ public:
+  // Both throw an Error if the file is not ELF or its headers are damaged.
+  [[nodiscard]] static std::shared_ptr<const ElfFile> open(const std::string& path);
+  [[nodiscard]] static std::shared_ptr<const ElfFile> from_memory(std::string contents, std::string name);
+  ~ElfFile();
+
+  [[nodiscard]] const std::string& path() const;
+  [[nodiscard]] Architecture architecture() const;
+  // 4 or 8.
+  [[nodiscard]] std::size_t pointer_size() const;
+  [[nodiscard]] std::endian byte_order() const;
+  // In hexadecimal; empty if it has none.
+  [[nodiscard]] const std::string& build_id() const;
+  // A program, as opposed to a library; PIE or not.
+  [[nodiscard]] bool is_program() const;
+  [[nodiscard]] bool is_position_independent() const;
+  [[nodiscard]] Address entry_point() const;
+
+  [[nodiscard]] const std::vector<Segment>& segments() const;
+  [[nodiscard]] const std::vector<Section>& sections() const;
+  [[nodiscard]] const Section* section(std::string_view name) const;
+  // Inflated on first use, and kept. Empty if the section is absent or damaged.
+  [[nodiscard]] Bytes contents(std::string_view section_name) const;
+
+  // The address that a file offset is loaded at; an executable segment wins where two share a page.
+  [[nodiscard]] std::optional<Address> address_of_offset(std::uint64_t file_offset) const;
+  // The file's bytes from `address` to the end of its loaded segment; empty if there are none.
+  [[nodiscard]] Bytes bytes_at(Address address) const;
+  [[nodiscard]] bool is_code(Address address) const;
+
+ private:
+  struct Parsed;
+  explicit ElfFile(std::unique_ptr<Parsed> parsed);
+
+  std::unique_ptr<Parsed> parsed_;
+};
+
+}  // namespace proflens

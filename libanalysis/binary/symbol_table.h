@@ -1,0 +1,42 @@
+// symbol_table.h: named address ranges of code, from ELF, kallsyms or a JIT.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "support/address.h"
+
+namespace proflens {
+
+struct Symbol {
+  // Without the Thumb bit.
+  Address start;
+  Address end;
+  // As in the binary: mangled, with any clone suffix but no version. A PLT stub is "NAME@plt".
+  std::string_view name;
+  // The source file that the symbol table gives for a local symbol, if any.
+  std::string_view file;
+  bool is_plt_stub = false;
+  bool is_thumb = false;
+};
+
+class SymbolTable {
+ public:
+  SymbolTable() = default;
+  // Takes symbols in any order; of aliases, the earliest wins. One with no size reaches to the next.
+  // `storage` keeps their names alive.
+  SymbolTable(std::vector<Symbol> symbols, std::shared_ptr<const void> storage);
+
+  // The symbol that covers `address`, or null.
+  [[nodiscard]] const Symbol* find(Address address) const;
+  // Sorted by address, with no overlaps.
+  [[nodiscard]] std::span<const Symbol> symbols() const { return symbols_; }
+
+ private:
+  std::vector<Symbol> symbols_;
+  std::shared_ptr<const void> storage_;
+};
+
+}  // namespace proflens

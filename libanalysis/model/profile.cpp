@@ -1,0 +1,36 @@
+#include "model/profile.h"
+
+#include <algorithm>
+
+namespace proflens {
+
+void update_totals(Profile& profile) {
+  IdVector<MetricId, Cost> magnitude(profile.metrics.size());
+  const auto add = [&](MetricId metric, Cost cost) {
+    if (cost == INT64_MIN) fail_cost_overflow();
+    add_checked(magnitude[metric], std::abs(cost));
+    profile.metrics[metric].total += cost;
+  };
+  for (Metric& metric : profile.metrics) {
+    metric.total = 0;
+    if (profile.has_stacks && metric.samples) metric.samples = 0;
+  }
+  for (const Sample& sample : profile.samples) {
+    add(sample.metric, sample.weight);
+    if (auto& samples = profile.metrics[sample.metric].samples) *samples += sample.count;
+  }
+  for (std::size_t row = 0; row < profile.graph.self_locations.size(); ++row) {
+    for (const MetricId metric : profile.metrics.ids()) add(metric, profile.graph.self_costs.at(row, metric));
+  }
+}
+
+std::vector<Finding> findings_for(const Profile& profile, MetricId metric) {
+  std::vector<Finding> findings;
+  std::ranges::copy_if(profile.findings, std::back_inserter(findings),
+                       [&](const Finding& finding) { return !finding.metric || finding.metric == metric; });
+  std::ranges::stable_sort(findings, std::greater(),
+                           [](const Finding& finding) { return std::pair(finding.severity, finding.share); });
+  return findings;
+}
+
+}  // namespace proflens

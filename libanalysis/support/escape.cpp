@@ -1,0 +1,88 @@
+#include "support/escape.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <algorithm>
+
+namespace proflens {
+namespace {
+
+std::string valid_utf8(std::string_view text) {
+  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
+}
+
+bool is_control(unsigned char byte) { return byte < 0x20 || byte == 0x7f; }
+
+std::string quoted(std::string_view text, char quote, std::string_view quote_inside) {
+  std::string result(1, quote);
+  for (const char character : text) {
+    if (character == quote) {
+      result += quote_inside;
+    } else {
+      result += character;
+    }
+  }
+  return result + quote;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char character) { return llvm::isPrint(character); })) return std::string(text);
+  const std::string valid = valid_utf8(text);
+  std::string result;
+  for (std::size_t at = 0; at < valid.size(); ++at) {
+    // Terminals also obey the controls U+0080 to U+009F.
+    const bool wide_control = valid[at] == '\xc2' && static_cast<unsigned char>(valid[at + 1]) < 0xa0;
+    if (wide_control) ++at;
+    if (wide_control || is_control(valid[at])) {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[at]));
+    } else {
+      result += valid[at];
+    }
+  }
+  return result;
+}
+
+std::string json_string(std::string_view text) {
+  const std::string valid = valid_utf8(text);
+  std::string result;
+  result.reserve(valid.size() + 2);
+  result += '"';
+  for (std::size_t at = 0; at < valid.size(); ++at) {
+    const char character = valid[at];
+    const bool affects_script = character == '<' && (valid[at + 1] == '/' || valid[at + 1] == '!');
+    if (is_control(character) || affects_script) {
+      result += fmt::format("\\u{:04x}", static_cast<int>(character));
+      continue;
+    }
+    if (character == '"' || character == '\\') result += '\\';
+    result += character;
+  }
+  result += '"';
+  return result;
+}
+
+std::string xml_text(std::string_view text) {
+  std::string result;
+  llvm::raw_string_ostream stream(result);
+  llvm::printHTMLEscaped(printable(text), stream);
+  return result;
+}
+
+std::string csv_field(std::string_view text) {
+  std::string field = printable(text);
+  if (field.find_first_of("=+-@") == 0) field.insert(0, "'");
+  return field.find_first_of("\",;") == std::string::npos ? field : quoted(field, '"', "\"\"");
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char character) {
+    return llvm::isAlnum(character) || llvm::StringRef("+,-./:=@_%").contains(character);
+  };
+  return !text.empty() && std::ranges::all_of(text, is_plain) ? std::string(text) : quoted(text, '\'', "'\\''");
+}
+
+}  // namespace proflens

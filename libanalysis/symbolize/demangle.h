@@ -1,0 +1,12 @@
+// demangle.h: readable names of C++ and Rust symbols.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace proflens {
+
+// Any other name comes back as it is. A clone suffix such as ".isra.0" and "@plt" stay on the end.
+[[nodiscard]] std::string demangle(std::string_view symbol);
+
+}  // namespace proflens

@@ -1,0 +1,19 @@
+find_package(Catch2 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+# What every test program shares, the viewer's too.
+file(GLOB builders CONFIGURE_DEPENDS builders/*.cpp)
+add_library(proflens_test_builders STATIC ${builders})
+target_include_directories(proflens_test_builders PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(proflens_test_builders PUBLIC proflens::analysis Catch2::Catch2 nlohmann_json::nlohmann_json)
+# Test code is quick to run and slow to optimise.
+target_compile_options(proflens_test_builders PUBLIC -O0)
+set_source_files_properties(builders/locations.cpp PROPERTIES COMPILE_DEFINITIONS
+  "PROFLENS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PROFLENS_PROGRAM=\"$<TARGET_FILE:proflens>\"")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/gui/")
+add_executable(proflens-tests main.cpp ${sources})
+target_link_libraries(proflens-tests PRIVATE proflens_test_builders)
+add_dependencies(proflens-tests proflens)
+add_test(NAME library-and-cli COMMAND proflens-tests)
