@@ -33,7 +33,8 @@ struct Metric {
 // One cost for each metric in each row.
 class CostMatrix {
  public:
-  explicit CostMatrix(std::size_t metrics = 0, std::size_t rows = 0) : metrics_(metrics), cells_(metrics * rows) {}
+  CostMatrix() = default;
+  explicit CostMatrix(std::size_t metrics, std::size_t rows = 0) : metrics_(metrics), cells_(metrics * rows) {}
 
   [[nodiscard]] std::size_t metrics() const { return metrics_; }
   [[nodiscard]] std::size_t rows() const { return metrics_ == 0 ? 0 : cells_.size() / metrics_; }
@@ -52,7 +53,7 @@ class CostMatrix {
   bool operator==(const CostMatrix&) const = default;
 
  private:
-  std::size_t metrics_;
+  std::size_t metrics_ = 0;
   std::vector<Cost> cells_;
 };
 

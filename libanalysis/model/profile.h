@@ -179,6 +179,8 @@ struct Profile {
 
   // With stacks, `samples` holds all cost, and `graph` at most arcs with call counts. Otherwise `graph` holds it.
   bool has_stacks = true;
+  // The stacks were not recorded, but worked out from arcs.
+  bool stacks_are_estimated = false;
   // Whether each row of `samples` is one sample, with its time and CPU.
   bool has_timeline = false;
   StackTable stacks;
