@@ -1,0 +1,28 @@
+#include "readers/text_blocks.h"
+
+#include <algorithm>
+
+namespace proflens {
+
+TextBlocks::TextBlocks(Input& input, const LoadOptions& options)
+    : input_(input), options_(options), text_(input.text()), ended_size_(text_.rfind('\n') + 1) {}
+
+void TextBlocks::for_each_block(const std::function<void(std::string_view)>& parse) const {
+  constexpr std::size_t block_size = 4 << 20;
+  for (std::size_t start = 0; start < ended_size_;) {
+    options_.report("Reading", static_cast<double>(start) / static_cast<double>(ended_size_));
+    const std::size_t end = std::min(text_.find('\n', start + block_size), ended_size_ - 1) + 1;
+    const std::string_view block = text_.substr(start, end - start);
+    parse(block);
+    input_.release(as_bytes(block));
+    start = end;
+  }
+}
+
+Error TextBlocks::error_at(const char* place, std::string_view cause) const {
+  const char* const end = text_.data() + text_.size();
+  if (std::less()(place, text_.data()) || std::less()(end, place)) place = end;
+  return error_at_line(input_.name(), 1 + std::count(text_.data(), place, '\n'), cause);
+}
+
+}  // namespace proflens
