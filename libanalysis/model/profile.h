@@ -146,9 +146,11 @@ struct ArcGraph {
   std::vector<Arc> arcs;
   // The inclusive cost of each arc; no rows if the input has none.
   CostMatrix arc_costs;
+  // The input itself says that `arc_costs` and `known_inclusive` are estimates.
+  bool costs_are_estimated = false;
   // Whether Arc::calls counts real calls. If not, it is only a weight for sharing out cost.
   bool has_call_counts = false;
-  // Functions in cycles whose inclusive cost the input gives exactly, with one row of `known_inclusive` each.
+  // Functions whose inclusive cost the input gives, even in a cycle, with one row of `known_inclusive` each.
   std::vector<FunctionId> known_functions;
   CostMatrix known_inclusive;
 
@@ -183,6 +185,8 @@ struct Profile {
   bool stacks_are_estimated = false;
   // Whether each row of `samples` is one sample, with its time and CPU.
   bool has_timeline = false;
+  // The recorder's own clock, in nanoseconds, at Sample::time 0.
+  std::uint64_t clock_origin = 0;
   StackTable stacks;
   std::vector<Sample> samples;
   ArcGraph graph;
