@@ -10,15 +10,22 @@
 
 namespace proflens {
 
+class SearchPlaces;
+
 class Binary {
  public:
-  // `debug_file` may be null.
-  Binary(std::shared_ptr<const ElfFile> image, std::shared_ptr<const ElfFile> debug_file);
+  // `debug_file` and `places` may be null.
+  Binary(std::shared_ptr<const ElfFile> image, std::shared_ptr<const ElfFile> debug_file,
+         std::shared_ptr<const SearchPlaces> places = nullptr);
   ~Binary();
 
   // The file that ran. If only its debug file was found, that one: it has segments, but no bytes of code.
   [[nodiscard]] const ElfFile& image() const;
   [[nodiscard]] const ElfFile* debug_file() const;
+  // Whichever of the two has DWARF, or null.
+  [[nodiscard]] const ElfFile* dwarf_file() const;
+  // Where to look for the further files that the debug information refers to.
+  [[nodiscard]] const SearchPlaces& places() const;
 
   // Functions from .symtab, .dynsym and MiniDebugInfo, and PLT stubs.
   [[nodiscard]] const SymbolTable& symbols() const;

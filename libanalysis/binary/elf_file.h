@@ -8,7 +8,7 @@
 
 #include "binary/architecture.h"
 #include "support/address.h"
-#include "support/bytes.h"
+#include "support/byte_cursor.h"
 
 namespace proflens {
 
@@ -29,11 +29,19 @@ struct Section {
   std::uint64_t size = 0;
   Bytes stored;
   bool compressed = false;
+  bool executable = false;
+  // SHT_SYMTAB, SHT_RELA, ..., and the two numbers whose meaning depends on it.
+  std::uint32_t type = 0;
+  std::uint32_t link = 0;
+  std::uint32_t info = 0;
 };
 
 class ElfFile {
  public:
-  // Both throw an Error if the file is not ELF or its headers are damaged.
+  // A kernel module has no addresses of its own. Its code is laid out from here, as the kernel would lay it out.
+  static constexpr Address relocatable_base{0x100000};
+
+  // Both throw an Error if the file is not ELF or its headers are damaged. The file may be gzip, xz or zstd compressed.
   [[nodiscard]] static std::shared_ptr<const ElfFile> open(const std::string& path);
   [[nodiscard]] static std::shared_ptr<const ElfFile> from_memory(std::string contents, std::string name);
   ~ElfFile();
@@ -48,19 +56,31 @@ class ElfFile {
   // A program, as opposed to a library; PIE or not.
   [[nodiscard]] bool is_program() const;
   [[nodiscard]] bool is_position_independent() const;
+  [[nodiscard]] bool is_relocatable() const;
   [[nodiscard]] Address entry_point() const;
+  // The value of a DT_ tag.
+  [[nodiscard]] std::optional<std::uint64_t> dynamic_value(std::uint64_t tag) const;
 
   [[nodiscard]] const std::vector<Segment>& segments() const;
   [[nodiscard]] const std::vector<Section>& sections() const;
   [[nodiscard]] const Section* section(std::string_view name) const;
-  // Inflated on first use, and kept. Empty if the section is absent or damaged.
+  [[nodiscard]] const Section* section_of_type(std::uint32_t type) const;
+  // Inflated on first use, and kept. Empty if the section is absent or damaged. ".debug_x" also finds ".zdebug_x".
   [[nodiscard]] Bytes contents(std::string_view section_name) const;
+  [[nodiscard]] Bytes contents(const Section& section) const;
+  // Takes bytes that came straight from the file out of this process's memory. They stay readable.
+  void release(Bytes part) const;
+  // False for a separate debug file, which has only the addresses of the code.
+  [[nodiscard]] bool has_code_bytes() const;
+  [[nodiscard]] bool has_dwarf() const;
+  [[nodiscard]] Bytes file_bytes() const;
 
   // The address that a file offset is loaded at; an executable segment wins where two share a page.
   [[nodiscard]] std::optional<Address> address_of_offset(std::uint64_t file_offset) const;
   // The file's bytes from `address` to the end of its loaded segment; empty if there are none.
   [[nodiscard]] Bytes bytes_at(Address address) const;
   [[nodiscard]] bool is_code(Address address) const;
+  [[nodiscard]] ByteCursor cursor(Bytes bytes) const { return {bytes, byte_order(), path()}; }
 
  private:
   struct Parsed;
@@ -68,5 +88,8 @@ class ElfFile {
 
   std::unique_ptr<Parsed> parsed_;
 };
+
+// The GNU build-id among a run of ELF notes, in hexadecimal; empty if there is none.
+[[nodiscard]] std::string build_id_in_notes(Bytes notes, std::endian order);
 
 }  // namespace proflens

@@ -22,20 +22,29 @@ struct Symbol {
   bool is_thumb = false;
 };
 
+// Holds from `start` to the next row or the end of the symbol.
+struct SymbolLine {
+  Address start;
+  std::string_view file;
+  std::uint32_t line = 0;
+};
+
 class SymbolTable {
  public:
   SymbolTable() = default;
   // Takes symbols in any order; of aliases, the earliest wins. One with no size reaches to the next.
-  // `storage` keeps their names alive.
-  SymbolTable(std::vector<Symbol> symbols, std::shared_ptr<const void> storage);
+  // `storage` keeps their names alive. `lines` are in order of address; only a JIT gives them.
+  SymbolTable(std::vector<Symbol> symbols, std::shared_ptr<const void> storage, std::vector<SymbolLine> lines = {});
 
   // The symbol that covers `address`, or null.
   [[nodiscard]] const Symbol* find(Address address) const;
+  [[nodiscard]] const SymbolLine* line_at(const Symbol& symbol, Address address) const;
   // Sorted by address, with no overlaps.
   [[nodiscard]] std::span<const Symbol> symbols() const { return symbols_; }
 
  private:
   std::vector<Symbol> symbols_;
+  std::vector<SymbolLine> lines_;
   std::shared_ptr<const void> storage_;
 };
 

@@ -31,7 +31,7 @@ class KernelSymbols {
   KernelSymbols(const BinaryFinder& finder, SearchPaths search, std::string release, std::string build_id);
   ~KernelSymbols();
 
-  // Each sets the module's status, found_at and debug_file.
+  // Each sets the module's status, found_at and debug_file. The status is `stripped` if addresses were hidden.
   [[nodiscard]] KernelCode kernel(Module& module, const KernelMapping& mapping) const;
   [[nodiscard]] KernelCode kernel_module(Module& module, const KernelMapping& mapping) const;
 

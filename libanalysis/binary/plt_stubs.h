@@ -1,0 +1,29 @@
+// plt_stubs.h: the stubs through which a binary calls into libraries, and the GOT slots that they jump through.
+#pragma once
+
+#include <map>
+
+#include "binary/elf_file.h"
+
+namespace proflens {
+
+// What the dynamic linker stores in a slot: a symbol's address, or the choice of an indirect function's resolver.
+struct SlotTarget {
+  std::string_view symbol;
+  Address resolver;
+};
+using GotSlots = std::map<Address, SlotTarget>;
+
+[[nodiscard]] GotSlots read_got_slots(const ElfFile& image);
+
+struct PltStub {
+  Address start;
+  Address end;
+  Address slot;
+  bool is_thumb = false;
+};
+
+// Decodes the stubs, since each linker orders and sizes them in its own way. Each one's slot is in `slots`.
+[[nodiscard]] std::vector<PltStub> find_plt_stubs(const ElfFile& image, const GotSlots& slots);
+
+}  // namespace proflens
