@@ -68,8 +68,7 @@ class GraphFolder {
   void add_known_inclusive(const EntryCosts& costs) {
     const Header& header = parsed_.header;
     const auto is_reentered = [](const Entry& entry) { return entry.role == Role::reentered; };
-    if (header.costs_are_estimated || !(header.has_proxies || std::ranges::any_of(parsed_.entries, is_reentered)))
-      return;
+    if (!header.has_proxies && std::ranges::none_of(parsed_.entries, is_reentered)) return;
 
     // Callgrind can be told not to tell the levels of some functions apart.
     IdVector<EntryId, bool> nests(parsed_.entries.size());
@@ -145,6 +144,7 @@ Profile read_callgrind(Input& input, const LoadOptions& options) {
   ParsedFile parsed = parse_file(TextBlocks(input, options), builder, options.lines && options.keep_line_costs);
   profile.description = parsed.header.description();
   profile.metrics = parsed.header.metrics();
+  profile.graph.costs_are_estimated = parsed.header.costs_are_estimated;
   mark_main_module(profile);
 
   redirect_calls_without_file(parsed);

@@ -8,6 +8,7 @@
 
 #include "readers/callgrind/numbers.h"
 #include "readers/callgrind/proxies.h"
+#include "readers/text_map.h"
 #include "support/text.h"
 
 namespace proflens::callgrind {
@@ -193,9 +194,8 @@ class Parser {
     const Name found = names_.read(text, [&](std::string_view name) {
       auto [function, role] = split_name(name, header_.suffixes());
       if (function.empty() || function == "???") function = pseudo::unknown;
-      const auto [known, added] = name_ids_.try_emplace(absl::string_view(function.data(), function.size()));
-      if (added) known->second = parsed_.names.add(std::string(function));
-      return Name{known->second, role};
+      const auto add = [&](std::string_view added) { return parsed_.names.add(std::string(added)); };
+      return Name{name_ids_.find_or_make(function, add), role};
     });
     // Real files use ids of objects that they never name, but a function's cost would have no row.
     if (!found.id) throw Error(fmt::format("the function id {} is used before it is given a name", text));
@@ -288,7 +288,7 @@ class Parser {
   CompressedNames<ModuleId> modules_;
   CompressedNames<FileId> files_;
   CompressedNames<Name> names_;
-  absl::flat_hash_map<std::string, NameId> name_ids_;
+  TextMap<NameId> name_ids_;
   absl::flat_hash_map<Key, EntryId> entry_ids_;
   absl::flat_hash_map<Key, std::uint32_t> place_rows_;
   absl::flat_hash_map<Key, std::uint32_t> call_rows_;
