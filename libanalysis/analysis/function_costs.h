@@ -8,6 +8,9 @@
 
 namespace proflens {
 
+class StackWalk;
+struct ArcFlow;
+
 struct FunctionCost {
   Cost self = 0;
   // A sample counts once, however often the function is in its stack.
@@ -28,6 +31,9 @@ struct FunctionCosts {
 };
 
 [[nodiscard]] FunctionCosts function_costs(const Profile& profile, MetricId metric);
+// The same, for a caller that already has one of these.
+[[nodiscard]] FunctionCosts function_costs(const Profile& profile, const StackWalk& walk);
+[[nodiscard]] FunctionCosts function_costs(const Profile& profile, const ArcFlow& flow);
 
 // The functions that are present, by falling self cost, then inclusive cost, then name.
 [[nodiscard]] std::vector<FunctionId> by_self_cost(const Profile& profile, const FunctionCosts& costs);

@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace proflens {
+namespace {
+
+std::vector<Finding> gravest_first(std::vector<Finding> findings) {
+  std::ranges::stable_sort(findings, std::greater(),
+                           [](const Finding& finding) { return std::pair(finding.severity, finding.share); });
+  return findings;
+}
+
+}  // namespace
 
 void update_totals(Profile& profile) {
   IdVector<MetricId, Cost> magnitude(profile.metrics.size());
@@ -25,12 +34,18 @@ void update_totals(Profile& profile) {
 }
 
 std::vector<Finding> findings_for(const Profile& profile, MetricId metric) {
-  std::vector<Finding> findings;
-  std::ranges::copy_if(profile.findings, std::back_inserter(findings),
-                       [&](const Finding& finding) { return !finding.metric || finding.metric == metric; });
-  std::ranges::stable_sort(findings, std::greater(),
-                           [](const Finding& finding) { return std::pair(finding.severity, finding.share); });
-  return findings;
+  std::vector<Finding> findings = profile.findings;
+  std::erase_if(findings, [&](const Finding& finding) { return finding.metric && finding.metric != metric; });
+  return gravest_first(std::move(findings));
+}
+
+std::vector<Finding> findings_of_all_events(const Profile& profile) {
+  std::vector<Finding> findings = profile.findings;
+  for (Finding& finding : findings) {
+    if (finding.metric && profile.metrics.size() > 1)
+      finding.message.insert(0, "Event " + profile.metrics[finding.metric].name + ": ");
+  }
+  return gravest_first(std::move(findings));
 }
 
 }  // namespace proflens

@@ -52,6 +52,10 @@ namespace pseudo {
 inline constexpr std::string_view unknown = "[unknown]";
 inline constexpr std::string_view truncated = "[truncated]";
 inline constexpr std::string_view missing_frames = "[missing frames]";
+
+[[nodiscard]] constexpr bool is_pseudo(std::string_view name) {
+  return name == unknown || name == truncated || name == missing_frames;
+}
 }  // namespace pseudo
 
 struct Function {
@@ -209,5 +213,7 @@ void update_totals(Profile& profile);
 
 // The findings that concern `metric`, the gravest first.
 [[nodiscard]] std::vector<Finding> findings_for(const Profile& profile, MetricId metric);
+// The same for every event. If there are several, each message says which it is about.
+[[nodiscard]] std::vector<Finding> findings_of_all_events(const Profile& profile);
 
 }  // namespace proflens

@@ -32,8 +32,8 @@ struct ExportFormat {
 [[nodiscard]] std::span<const ExportFormat> export_formats();
 // Throws an Error for an unknown name.
 [[nodiscard]] const ExportFormat& export_format_named(std::string_view name);
-// By the path's extension, or else the default.
-[[nodiscard]] const ExportFormat& export_format_for(std::string_view path);
+// By the extension of the path, if it has a known one.
+[[nodiscard]] const ExportFormat& export_format_for(std::string_view path, std::string_view otherwise = "callgrind");
 
 // Writes the file whole or not at all. "-" is standard output.
 void export_profile(const Profile& profile, const ExportFormat& format, const WriteOptions& options,

@@ -7,6 +7,10 @@
 
 namespace proflens {
 
+// A function's name as one frame of a folded line.
+[[nodiscard]] std::string folded_name(std::string_view name);
+
+// Stacks worked out from arcs all begin with the frame [estimated].
 void write_folded(const Profile& profile, const WriteOptions& options, Output& out);
 
 }  // namespace proflens

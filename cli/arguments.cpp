@@ -1,0 +1,113 @@
+#include "cli/arguments.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "support/error.h"
+#include "support/escape.h"
+#include "support/version.h"
+
+namespace proflens::cli {
+namespace {
+
+template <class Value>
+constexpr bool is_vector = false;
+template <class Item>
+constexpr bool is_vector<std::vector<Item>> = true;
+
+}  // namespace
+
+Arguments::Arguments(const std::string& program, const std::string& description)
+    : program_(std::make_shared<CLI::App>(description, program)), command_(program_.get()) {
+  program_->set_version_flag("--version", fmt::format("{} {}", program, version()));
+  program_->require_subcommand(0, 1);
+  program_->get_formatter()->column_width(30);
+  program_->get_formatter()->label("SUBCOMMAND", "COMMAND");
+}
+
+Arguments Arguments::command(const std::string& name, const std::string& description) const {
+  Arguments added = *this;
+  added.command_ = command_->add_subcommand(name, description)->group("Commands");
+  added.footer("");
+  return added;
+}
+
+Arguments Arguments::group(std::string heading) const {
+  Arguments grouped = *this;
+  grouped.group_ = std::move(heading);
+  return grouped;
+}
+
+void Arguments::footer(const std::string& text) const { command_->footer(text); }
+
+void Arguments::flag(const std::string& names, bool& target, const std::string& help, bool value) const {
+  command_->add_flag_callback(names, [&target, value] { target = value; }, help)->group(group_);
+}
+
+template <class Value>
+void Arguments::option(const std::string& names, Value& target, const std::string& value_name, const std::string& help,
+                       Need need) const {
+  CLI::Option* added = command_->add_option(names, target, help)->group(group_)->required(need == Need::required);
+  added->option_text(value_name.empty() ? " " : value_name);
+  if constexpr (is_vector<Value>) {
+    if (names.starts_with('-')) added->allow_extra_args(false);
+    if constexpr (std::is_integral_v<typename Value::value_type>) added->delimiter(',');
+  }
+}
+
+#define PROFLENS_OPTION_OF(Value)                                                                                    \
+  template void Arguments::option<Value>(const std::string&, std::add_lvalue_reference_t<Value>, const std::string&, \
+                                         const std::string&, Need) const
+PROFLENS_OPTION_OF(std::string);
+PROFLENS_OPTION_OF(unsigned);
+PROFLENS_OPTION_OF(std::optional<double>);
+PROFLENS_OPTION_OF(std::optional<std::size_t>);
+PROFLENS_OPTION_OF(std::vector<std::string>);
+PROFLENS_OPTION_OF(std::vector<std::int32_t>);
+PROFLENS_OPTION_OF(std::vector<std::uint32_t>);
+
+void Arguments::list(const std::string& names, std::vector<std::string>& target, const std::string& value_name,
+                     const std::string& help) const {
+  command_->add_option(names, target, help)->group(group_)->option_text(value_name + "...");
+}
+
+void Arguments::choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
+                       const std::string& help) const {
+  command_->add_option(names, target, help)
+      ->group(group_)
+      ->check(CLI::IsMember(choices))
+      ->option_text(fmt::format("{}", fmt::join(choices, "|")));
+}
+
+void Arguments::custom(const std::string& names, std::function<void(const std::string&)> take,
+                       const std::string& value_name, const std::string& help) const {
+  const auto checked = [names, take = std::move(take)](const std::string& value) {
+    try {
+      take(value);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(names, error.what());
+    }
+  };
+  command_->add_option_function<std::string>(names, checked, help)->group(group_)->option_text(value_name);
+}
+
+std::optional<int> Arguments::parse(int argc, const char* const* argv) const {
+  try {
+    program_->parse(argc, argv);
+    return std::nullopt;
+  } catch (const CLI::Success& request) {
+    return program_->exit(request);
+  } catch (const CLI::ParseError& error) {
+    std::string command = program_->get_name();
+    for (const CLI::App* chosen : program_->get_subcommands()) command += " " + chosen->get_name();
+    fmt::print(stderr, "{0}: {1}\nSee `{0} --help`.\n", command, printable(error.what()));
+    return exit_failure;
+  }
+}
+
+bool Arguments::was_chosen() const { return command_->parsed(); }
+
+std::string Arguments::help() const { return command_->help(); }
+
+}  // namespace proflens::cli

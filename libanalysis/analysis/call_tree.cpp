@@ -1,0 +1,59 @@
+#include "analysis/call_tree.h"
+
+#include <algorithm>
+
+#include "analysis/expand_arcs.h"
+#include "analysis/selection.h"
+
+namespace proflens {
+
+CallTree build_call_tree(const Profile& profile, MetricId metric) {
+  if (!profile.has_stacks) return build_call_tree(expand_arcs(only_metric(profile, metric)), MetricId(0));
+
+  const StackTable& stacks = profile.stacks;
+  // First only a mark on the stacks in use, then the node of each.
+  IdVector<StackId, CallNodeId> node_of(stacks.size());
+  for (const Sample& sample : profile.samples) {
+    if (sample.metric != metric) continue;
+    for (StackId stack = sample.stack; stack && !node_of[stack]; stack = stacks.parent(stack))
+      node_of[stack] = CallTree::root;
+  }
+
+  CallTree tree{.estimated = profile.stacks_are_estimated};
+  PrefixTree<CallNodeId, FunctionId> paths;
+  paths.child({}, {});
+  tree.nodes.add({});
+  for (const StackId stack : stacks.ids()) {
+    if (!node_of[stack]) continue;
+    const Frame frame = stacks.label(stack);
+    const CallNodeId parent = stacks.parent(stack) ? node_of[stacks.parent(stack)] : CallTree::root;
+    const CallNodeId id = node_of[stack] = paths.child(parent, profile.function_of(stack));
+    if (!tree.nodes.contains(id)) tree.nodes.add({.function = paths.label(id), .parent = parent, .inlined = true});
+    CallNode& node = tree.nodes[id];
+    node.origin = std::max(node.origin, frame.origin());
+    node.inlined = node.inlined && frame.inlined();
+  }
+
+  for (const Sample& sample : profile.samples) {
+    if (sample.metric == metric) tree.nodes[node_of[sample.stack]].self += sample.weight;
+  }
+  for (const CallNodeId id : tree.nodes.ids().reversed()) {
+    CallNode& node = tree.nodes[id];
+    node.inclusive += node.self;
+    if (node.parent) tree.nodes[node.parent].inclusive += node.inclusive;
+  }
+  tree.children = {tree.nodes.size(), [&](auto add) {
+                     for (const CallNodeId id : tree.nodes.ids()) {
+                       if (id != CallTree::root) add(tree.nodes[id].parent, id);
+                     }
+                   }};
+  for (const CallNodeId id : tree.nodes.ids()) {
+    if (tree.children[id].size() < 2) continue;
+    std::ranges::sort(tree.children[id], [&](CallNodeId a, CallNodeId b) {
+      return std::pair(tree.nodes[b].inclusive, a) < std::pair(tree.nodes[a].inclusive, b);
+    });
+  }
+  return tree;
+}
+
+}  // namespace proflens
