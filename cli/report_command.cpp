@@ -1,6 +1,7 @@
 // report_command.cpp: `proflens report`.
 #include <algorithm>
 
+#include "analysis/expand_arcs.h"
 #include "cli/command.h"
 #include "support/error.h"
 #include "writers/reports.h"
@@ -28,7 +29,8 @@ class ReportCommand : public Command {
     }
     const double min_percent = min_percent_.value_or(report_.format == ReportFormat::text && !top_ ? 0.1 : 0);
     if (min_percent != std::clamp(min_percent, 0.0, 100.0)) throw Error("--min-percent must be between 0 and 100");
-    const Profile& profile = read_with_progress(options_, files_);
+    Profile& profile = read_with_progress(options_, files_);
+    if (tree_) profile = expand_arcs(std::move(profile));
     report_.metric = find_metric(profile, options_.event);
     report_.top = top_.value_or(SIZE_MAX);
     print([&](Output& out) {

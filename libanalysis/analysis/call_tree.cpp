@@ -6,10 +6,10 @@
 #include "analysis/selection.h"
 
 namespace proflens {
+namespace {
 
-CallTree build_call_tree(const Profile& profile, MetricId metric) {
-  if (!profile.has_stacks) return build_call_tree(expand_arcs(only_metric(profile, metric)), MetricId(0));
-
+// Frames of functions past the first `functions` are left out.
+CallTree tree_of_stacks(const Profile& profile, MetricId metric, std::size_t functions) {
   const StackTable& stacks = profile.stacks;
   // First only a mark on the stacks in use, then the node of each.
   IdVector<StackId, CallNodeId> node_of(stacks.size());
@@ -25,6 +25,7 @@ CallTree build_call_tree(const Profile& profile, MetricId metric) {
   tree.nodes.add({});
   for (const StackId stack : stacks.ids()) {
     if (!node_of[stack]) continue;
+    if (profile.function_of(stack).index() >= functions) continue;
     const Frame frame = stacks.label(stack);
     const CallNodeId parent = stacks.parent(stack) ? node_of[stacks.parent(stack)] : CallTree::root;
     const CallNodeId id = node_of[stack] = paths.child(parent, profile.function_of(stack));
@@ -54,6 +55,14 @@ CallTree build_call_tree(const Profile& profile, MetricId metric) {
     });
   }
   return tree;
+}
+
+}  // namespace
+
+CallTree build_call_tree(const Profile& profile, MetricId metric) {
+  if (profile.has_stacks) return tree_of_stacks(profile, metric, profile.functions.size());
+  // The expansion may add [truncated], which the caller's profile could not name.
+  return tree_of_stacks(expand_arcs(only_metric(profile, metric)), MetricId(0), profile.functions.size());
 }
 
 }  // namespace proflens

@@ -1,0 +1,106 @@
+#include "binary/call_site.h"
+
+#include <algorithm>
+
+#include "binary/instruction_sets.h"
+
+namespace proflens {
+namespace {
+
+struct InstructionSet {
+  Decoder decode = nullptr;
+  std::size_t alignment = 4;
+  std::size_t shortest_call = 4;
+  std::size_t longest_call = 4;
+};
+
+constexpr InstructionSet thumb{decode_thumb, 2, 2, 4};
+
+InstructionSet instruction_set(Architecture architecture) {
+  switch (architecture) {
+    case Architecture::x86_64:
+    case Architecture::x86:
+      return {decode_x86, 1, 2, 7};
+    case Architecture::aarch64:
+      return {decode_aarch64};
+    case Architecture::arm:
+      return {decode_arm};
+    case Architecture::powerpc:
+    case Architecture::powerpc64:
+      return {decode_powerpc};
+    default:
+      return {};
+  }
+}
+
+bool lands_in_code(const ElfFile& file, const Transfer& transfer) {
+  return transfer.target != Transfer::Target::direct || file.is_code(transfer.address);
+}
+
+std::optional<Transfer> call_ending_at(const Binary& binary, Address end, const InstructionSet& set) {
+  const ElfFile& file = binary.image();
+  if (!set.decode || end.value % set.alignment != 0 || !file.is_code(end - 1)) return std::nullopt;
+  std::optional<Transfer> direct;
+  std::optional<Transfer> indirect;
+  std::size_t longest = set.longest_call;
+  Bytes before;
+  while (longest >= set.shortest_call && (before = file.bytes_at(end - longest)).size() < longest)
+    longest -= set.alignment;
+  for (std::size_t size = set.shortest_call; size <= longest; size += set.alignment) {
+    const std::optional<Transfer> found = set.decode(before.subspan(longest - size, size), end - size, file);
+    if (!found || found->action != Transfer::Action::call || found->end != end || !lands_in_code(file, *found))
+      continue;
+    if (found->target == Transfer::Target::direct) {
+      direct = found;
+    } else if (!indirect || found->target == Transfer::Target::slot) {
+      indirect = found;
+    }
+  }
+  if (!direct || !indirect) return direct ? direct : indirect;
+  // Read backwards, the bytes can be either. A chance target is unlikely to begin a function.
+  const Symbol* callee = binary.symbols().find(direct->address);
+  return callee && callee->start == direct->address ? direct : indirect;
+}
+
+}  // namespace
+
+bool can_decode(const Binary& binary) {
+  const ElfFile& file = binary.image();
+  return instruction_set(file.architecture()).decode &&
+         std::ranges::any_of(file.segments(), [&](const Segment& segment) {
+           return segment.executable && segment.memory_size > 0 &&
+                  !file.bytes_at(segment.address + segment.memory_size - 1).empty();
+         });
+}
+
+std::optional<Transfer> call_before(const Binary& binary, Address return_address) {
+  const Architecture architecture = binary.image().architecture();
+  if (architecture != Architecture::arm) return call_ending_at(binary, return_address, instruction_set(architecture));
+  if (return_address.value % 2 != 0) return call_ending_at(binary, return_address - 1, thumb);
+  const Symbol* symbol = binary.symbols().find(return_address - 1);
+  if (!symbol || !symbol->is_thumb) {
+    const std::optional<Transfer> call = call_ending_at(binary, return_address, instruction_set(architecture));
+    if (call || symbol) return call;
+  }
+  return call_ending_at(binary, return_address, thumb);
+}
+
+std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end) {
+  const ElfFile& file = binary.image();
+  Bytes code = file.bytes_at(start);
+  code = code.first(std::min<std::uint64_t>(code.size(), end - start));
+  std::vector<Transfer> transfers;
+  const auto scan = [&](const InstructionSet& set) {
+    for (std::size_t offset = 0; set.decode && offset < code.size(); offset += set.alignment) {
+      const std::optional<Transfer> found = set.decode(code.subspan(offset), start + offset, file);
+      if (found && lands_in_code(file, *found)) transfers.push_back(*found);
+    }
+  };
+  const bool is_arm = file.architecture() == Architecture::arm;
+  const Symbol* symbol = is_arm ? binary.symbols().find(start) : nullptr;
+  if (!symbol || !symbol->is_thumb) scan(instruction_set(file.architecture()));
+  if (is_arm && (!symbol || symbol->is_thumb)) scan(thumb);
+  return transfers;
+}
+
+}  // namespace proflens

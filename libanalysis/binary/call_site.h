@@ -1,0 +1,40 @@
+// call_site.h: decodes the calls, jumps and returns in a binary's code.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "binary/binary.h"
+
+namespace proflens {
+
+struct Transfer {
+  enum class Action : std::uint8_t { call, jump, leave };
+  enum class Target : std::uint8_t {
+    // `address` is the target, with no Thumb bit.
+    direct,
+    // `address` is a GOT slot or another fixed place that holds the target.
+    slot,
+    unknown,
+  };
+
+  Action action = Action::call;
+  Target target = Target::unknown;
+  Address address;
+  // The instruction, and the one after it.
+  Address start;
+  Address end;
+};
+
+// Whether there is a decoder for the binary, and code to decode.
+[[nodiscard]] bool can_decode(const Binary& binary);
+
+// The call that `return_address` follows, if there is one. On ARM, bit 0 of the address says that the code is Thumb;
+// if it is clear, the symbol table decides.
+[[nodiscard]] std::optional<Transfer> call_before(const Binary& binary, Address return_address);
+
+// Every transfer in a function's code. Where instructions vary in length, each possible start is tried, so bytes that
+// only look like a transfer are included. Direct targets always lie in code.
+[[nodiscard]] std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end);
+
+}  // namespace proflens

@@ -1,0 +1,113 @@
+#include "unwind/unwind_table.h"
+
+#include <algorithm>
+
+#include "unwind/arm_exception_table.h"
+#include "unwind/frame_program.h"
+
+namespace proflens {
+namespace {
+
+// The entry code of a program or of the dynamic loader is no longer than this.
+constexpr std::uint64_t entry_code_bytes = 96;
+
+bool starts_with(Bytes code, std::string_view pattern) { return as_text(code).starts_with(pattern); }
+
+// The kernel returns from a signal handler through this code: mov x8, #139; svc #0. Its CFI, where it has any, covers
+// only the frame record, so the rule is taken from the layout of the kernel's rt_sigframe.
+std::optional<UnwindRule> aarch64_signal_rule(const ElfFile& file, Address address) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view trampoline = "\x68\x11\x80\xd2\x01\x00\x00\xd4"sv;
+  const Address aligned((address.value + 1) & ~std::uint64_t{3});
+  if (!starts_with(file.bytes_at(aligned), trampoline) && !starts_with(file.bytes_at(aligned - 4), trampoline))
+    return std::nullopt;
+  constexpr Abi abi = abi_of(Architecture::aarch64);
+  constexpr std::int64_t saved_registers = 128 + 176 + 8;
+  // x0 is no help in unwinding, so its column carries the program counter, which is saved after the stack pointer.
+  UnwindRule rule{
+      .cfa = {Recovery::Kind::register_plus, abi.stack_pointer}, .return_column = 0, .is_signal_frame = true};
+  for (std::int64_t number = 0; number < register_count; ++number) {
+    rule.registers[number] = {Recovery::Kind::at_cfa, 0, saved_registers + 8 * (number == 0 ? 32 : number)};
+  }
+  return rule;
+}
+
+// How many words the lazy-binding code of an x86 PLT has pushed. lld and mold give their PLTs no CFI.
+int pushed_in_x86_plt(const ElfFile& file, const Section& plt, Address address) {
+  if (plt.name != ".plt") return 0;
+  const bool is_classic = starts_with(plt.stored, "\xff\x35") || starts_with(plt.stored, "\xff\xb3");
+  const std::uint64_t offset = address - plt.address;
+  if (is_classic) return offset < 16 ? (offset < 6 ? 1 : 2) : (offset % 16 < 11 ? 0 : 1);
+  // mold's header is endbr, two pushes and a jump; its entries push nothing.
+  return offset >= 32 || file.architecture() != Architecture::x86_64 ? 0 : offset < 6 ? 0 : offset < 12 ? 1 : 2;
+}
+
+}  // namespace
+
+UnwindTable::UnwindTable(const Binary& binary)
+    : binary_(binary),
+      abi_(abi_of(binary.image().architecture())),
+      eh_frame_(&binary.image(), FrameSection::Kind::eh_frame),
+      debug_frame_(&binary.image(), FrameSection::Kind::debug_frame),
+      separate_debug_frame_(binary.debug_file(), FrameSection::Kind::debug_frame) {}
+
+std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
+  if (!abi_) return std::nullopt;
+  const ElfFile& file = binary_.image();
+  try {
+    if (file.architecture() == Architecture::aarch64) {
+      if (auto rule = aarch64_signal_rule(file, address)) return rule;
+    }
+    if (const auto description = description_at(address)) return run_frame_program(*description, address, file);
+    if (auto rule = rule_from_code(address)) return rule;
+    return file.architecture() == Architecture::arm ? arm_exception_rule(file, address) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+CompactRule UnwindTable::compact_rule_at(Address address) const {
+  const std::optional<UnwindRule> rule = rule_at(address);
+  return rule ? compact(*rule, abi_) : CompactRule{};
+}
+
+std::optional<CodeRange> UnwindTable::range_at(Address address) const {
+  try {
+    const auto description = description_at(address);
+    return description ? std::optional(description->range) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<FrameDescription> UnwindTable::description_at(Address address) const {
+  for (const FrameSection* section : {&eh_frame_, &debug_frame_, &separate_debug_frame_}) {
+    if (auto description = section->find(address)) return description;
+  }
+  return std::nullopt;
+}
+
+// Places whose rule follows from what they are.
+std::optional<UnwindRule> UnwindTable::rule_from_code(Address address) const {
+  const ElfFile& file = binary_.image();
+  for (const Section& section : file.sections()) {
+    if (address - section.address >= section.size || section.address == Address()) continue;
+    if (section.name.starts_with(".plt") || section.name == ".iplt") {
+      return rule_at_entry(abi_, abi_.has_link_register ? 0 : pushed_in_x86_plt(file, section, address));
+    }
+    if (address == section.address && (section.name == ".init" || section.name == ".fini")) return rule_at_entry(abi_);
+  }
+  const Symbol* symbol = binary_.symbols().find(address);
+  const Address entry(file.entry_point().value & ~std::uint64_t{file.architecture() == Architecture::arm ? 1U : 0U});
+  if (entry != Address() && address - entry < entry_code_bytes &&
+      (!symbol || symbol->start == entry || symbol->name == "_dl_start_user")) {
+    UnwindRule rule = rule_at_entry(abi_);
+    rule.registers[rule.return_column] = {Recovery::Kind::undefined};
+    return rule;
+  }
+  // The byte before a return address is never a function's first.
+  if (symbol && symbol->start == address) return rule_at_entry(abi_);
+  return std::nullopt;
+}
+
+}  // namespace proflens

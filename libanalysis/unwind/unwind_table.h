@@ -1,0 +1,30 @@
+// unwind_table.h: all that one binary says about unwinding its code. Safe to share between threads.
+#pragma once
+
+#include "binary/binary.h"
+#include "unwind/frame_section.h"
+
+namespace proflens {
+
+class UnwindTable {
+ public:
+  explicit UnwindTable(const Binary& binary);
+
+  // For a return address, ask about the byte before it. Damaged tables give no rule.
+  [[nodiscard]] std::optional<UnwindRule> rule_at(Address address) const;
+  [[nodiscard]] CompactRule compact_rule_at(Address address) const;
+  // The code that shares a frame description with `address`: a function, even in a stripped binary.
+  [[nodiscard]] std::optional<CodeRange> range_at(Address address) const;
+
+ private:
+  [[nodiscard]] std::optional<FrameDescription> description_at(Address address) const;
+  [[nodiscard]] std::optional<UnwindRule> rule_from_code(Address address) const;
+
+  const Binary& binary_;
+  Abi abi_;
+  FrameSection eh_frame_;
+  FrameSection debug_frame_;
+  FrameSection separate_debug_frame_;
+};
+
+}  // namespace proflens
