@@ -8,6 +8,7 @@
 
 #include "support/input_limits.h"
 #include "support/parallel.h"
+#include "support/text.h"
 #include "symbolize/demangle.h"
 #include "symbolize/source_frames.h"
 
@@ -146,7 +147,10 @@ class ModuleLocator {
     const std::span<const SourceFrame> frames = frames_at(symbol.start);
     const SourceFunction* described = frames.empty() ? nullptr : frames.front().function;
     if (described && !described->file.empty()) {
-      if (options_.inlines && !is_mangled(described->name)) symbol_names_.try_emplace(key_of(*described), symbol.name);
+      // Instances of a template for different lambdas can share both name and line.
+      if (options_.inlines && !is_mangled(described->name) && !contains(described->name, "lambda")) {
+        symbol_names_.try_emplace(key_of(*described), symbol.name);
+      }
       return add_function(symbol.name, described->file, described->line);
     }
     const bool has_line = !frames.empty() && !frames.front().file.empty();

@@ -1,7 +1,6 @@
 // source_frames.h: what debug information says about a set of addresses.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -33,7 +32,7 @@ struct SourceFrame {
 struct SourceFrames {
   // For each address, the function that holds it and then those inlined there. Empty if nothing is known.
   std::vector<std::span<const SourceFrame>> frames;
-  std::vector<std::shared_ptr<const void>> storage;
+  std::shared_ptr<const void> storage;
 };
 
 struct SourceQuery {
