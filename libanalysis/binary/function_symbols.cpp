@@ -78,7 +78,10 @@ class Chooser {
       const ElfSymbol symbol = symbols[index];
       if (symbol.type == STT_FILE) file_index = index;
       const std::optional<Address> start = code_address(image_, symbol);
-      if (!start || symbol.name_offset == 0 || (symbol.type == STT_NOTYPE && is_marker(symbols.name(symbol)))) continue;
+      if (!start || symbol.name_offset == 0) continue;
+      // mold gives mapping symbols the type of a function.
+      const bool may_be_marker = symbol.type == STT_NOTYPE || image_.architecture() == Architecture::arm;
+      if (may_be_marker && is_marker(symbols.name(symbol))) continue;
       // A hidden symbol was global in its object file, and a linker may list it under any file.
       const bool is_static = symbol.binding == STB_LOCAL && !symbol.is_hidden;
       candidates_.push_back({*start, index, is_static ? file_index : 0, static_cast<std::uint32_t>(source)});

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "support/text.h"
+#include "symbolize/cpp_names.h"
 
 namespace proflens {
 namespace {
@@ -15,8 +16,8 @@ namespace {
 // LLVM's demanglers recurse on the nesting of a name, which its length bounds.
 constexpr std::size_t longest_demangled_symbol = 8192;
 
-std::optional<std::string> taken(char* allocated) {
-  const std::unique_ptr<char, void (*)(void*)> text(allocated, std::free);
+std::optional<std::string> demangle_rust(std::string_view symbol) {
+  const std::unique_ptr<char, void (*)(void*)> text(llvm::rustDemangle(symbol), std::free);
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
@@ -82,7 +83,7 @@ std::string demangle(std::string_view symbol) {
   if (!is_mangled(symbol) || symbol.size() > longest_demangled_symbol) return std::string(symbol);
   if (std::optional<std::string> name = demangle_legacy_rust(symbol)) return std::move(*name);
   const std::string_view plain = symbol.substr(0, symbol.find_first_of(".@"));
-  std::optional<std::string> name = taken(plain[1] == 'R' ? llvm::rustDemangle(plain) : llvm::itaniumDemangle(plain));
+  std::optional<std::string> name = plain[1] == 'R' ? demangle_rust(plain) : demangle_cpp(plain);
   return name ? std::move(name->append(symbol.substr(plain.size()))) : std::string(symbol);
 }
 
