@@ -23,7 +23,7 @@ Finding skipped_records(std::uint64_t count, std::string_view what, std::string_
 }
 
 std::optional<Finding> few_samples(std::uint64_t samples, std::string_view fix) {
-  constexpr std::uint64_t enough = 100;
+  constexpr std::uint64_t enough = 50;
   if (samples == 0 || samples >= enough) return std::nullopt;
   // The 95% interval of a share is at most one over the root of the count.
   const double points = 100 / std::sqrt(static_cast<double>(samples));

@@ -83,6 +83,7 @@ void check_folder(const std::string& folder) {
 
 TEST_CASE("the public callgrind files have their totals") { check_folder("callgrind"); }
 TEST_CASE("the public folded files have their totals") { check_folder("folded"); }
+TEST_CASE("the public gmon.out files have their totals") { check_folder("gmon"); }
 TEST_CASE("the public gperftools files have their totals") { check_folder("gperftools"); }
 TEST_CASE("the public OProfile files have their totals") { check_folder("oprofile"); }
 TEST_CASE("the public perf script files have their totals") { check_folder("perf-script"); }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "readers/callgrind/proxies.h"
 #include "readers/words.h"
@@ -111,16 +112,21 @@ void Header::read_positions(std::string_view names) {
   if (positions == 0 || positions > 3) throw Error("`positions:` must name one to three of instr, bb and line");
 }
 
+// Nothing changes unless the whole line is good, since the parser goes on after a bad last line.
 void Header::read_events(std::string_view names) {
+  std::set<std::string_view> listed;
+  std::size_t events = event_ids.size();
+  for (std::string_view rest = names; !rest.empty();) {
+    const std::string_view name = take_word(rest);
+    if (!listed.insert(name).second) throw Error(fmt::format("event {:.40} is listed twice", name));
+    events += event_ids.contains(name) ? 0 : 1;
+    if (events > limits::events) throw Error(fmt::format("over the limit of {} events", limits::events));
+  }
+  if (listed.empty()) throw Error("`events:` names no event");
   ++parts;
   columns.clear();
-  for (std::string_view name = take_word(names); !name.empty(); name = take_word(names)) {
-    const MetricId metric = event_ids.emplace(name, MetricId(event_ids.size())).first->second;
-    if (std::ranges::find(columns, metric) != columns.end()) throw Error(fmt::format("event {} is listed twice", name));
-    if (event_ids.size() > limits::events) throw Error(fmt::format("over the limit of {} events", limits::events));
-    columns.push_back(metric);
-  }
-  if (columns.empty()) throw Error("`events:` names no event");
+  while (!names.empty())
+    columns.push_back(event_ids.emplace(take_word(names), MetricId(event_ids.size())).first->second);
 }
 
 // NAME [= [FACTOR [*]] EVENT {+|- [FACTOR [*]] EVENT}] [: LONG NAME]

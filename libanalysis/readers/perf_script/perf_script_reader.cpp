@@ -80,7 +80,7 @@ class ScriptParser {
     open_ = sample;
     open_line_ = line;
     has_sample_line_ = true;
-    has_certain_samples_ |= sample.is_certain();
+    has_certain_samples_ |= sample.time || (sample.is_certain() && sample.tid);
   }
 
   void take_only_frame() {
@@ -96,7 +96,7 @@ class ScriptParser {
     take_only_frame();
     if (is_side_record(*open_)) {
       if (stacks_.has_frames()) stacks_.take_stack();
-    } else if (open_->is_certain() || stacks_.has_frames()) {
+    } else if (open_->time || (open_->is_certain() && (open_->tid || open_->period)) || stacks_.has_frames()) {
       add_sample(*open_);
     } else {
       skip(open_line_);

@@ -130,7 +130,7 @@ SampleLine parse_sample_line(std::string_view line) {
       return sample;
     }
     if (!without_time && word.size() > 1 && word.ends_with(':') &&
-        (is_numeric_field(words.last()) || trim(rest).empty())) {
+        (is_numeric_field(words.last()) || trim(rest).empty() || (words.last().empty() && parse_frame_line(rest)))) {
       // Unless a time follows, which would make this a part of the name.
       without_time = {.event = word.substr(0, word.size() - 1), .rest = rest};
       LeadingWords leading = words;

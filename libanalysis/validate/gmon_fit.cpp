@@ -1,0 +1,111 @@
+#include "validate/gmon_fit.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/cost.h"
+
+namespace proflens::gmon {
+namespace {
+
+constexpr std::uint64_t page_size = 4096;
+
+std::string compare_layout(const Data& data, const ElfFile& image) {
+  if (data.histograms.empty() && data.arcs.empty()) return {};
+  if (data.pointer_size != image.pointer_size()) {
+    return fmt::format("it is from a {}-bit program, and this one is {}-bit", 8 * data.pointer_size,
+                       8 * image.pointer_size());
+  }
+  // opgprof writes in the order of the machine that it runs on.
+  if (data.counts_calls() && data.order != image.byte_order()) return "it is from a machine of the other byte order";
+  return {};
+}
+
+// glibc's histogram ends at `etext`, rounded up. Almost any change to the code moves that.
+void compare_range(const Data& data, const Program& program, Fit& fit) {
+  if (data.histograms.empty()) return;
+  const Address low = data.histograms.front().low;
+  const Address high = data.histograms.back().high;
+  const std::vector<Address> ends = program.text_ends();
+  for (const Address end : ends) {
+    const std::uint64_t shift = high.value - (end.value + 3) / 4 * 4;
+    const bool is_loaded = program.image().is_position_independent() && low > end && shift % page_size == 0;
+    if (shift != 0 && !is_loaded) continue;
+    fit = {.is_confirmed = true, .load_address = shift};
+    return;
+  }
+  if (data.is_from_glibc() && program.uses_glibc() && !program.chooses_its_range()) {
+    fit.mismatch =
+        fmt::format("the profiled code ends at {:#x}, and this program's at {:#x}", high.value, ends.front().value);
+  }
+}
+
+std::string compare_ticks(const Data& data, const Program& program, std::uint64_t load_address) {
+  std::uint64_t stray = 0;
+  for (const Histogram& histogram : data.histograms) {
+    for (const Bin& bin : histogram.bins) {
+      const bool is_in_code = program.image().is_code(histogram.start_of(bin.index) - load_address) ||
+                              program.image().is_code(histogram.start_of(bin.index + 1) - load_address - 1);
+      if (!is_in_code) stray += bin.ticks;
+    }
+  }
+  if (stray <= data.ticks / 2) return {};
+  return fmt::format("{} of its {} ticks lie outside this program's code", readable_count(stray),
+                     readable_count(data.ticks));
+}
+
+enum class Verdict { impossible, possible, confirmed };
+
+Verdict judge_callee(const Data& data, const Program& program, Address self) {
+  if (!program.image().is_code(self) && !program.image().is_code(self - 1)) return Verdict::impossible;
+  if (!data.counts_calls() || !program.can_decode()) return Verdict::possible;
+  const std::optional<KnownCall> call = program.call_before(self);
+  if (call && call->is_of_mcount()) return Verdict::confirmed;
+  if (call && call->name.empty()) return Verdict::possible;
+  // Run-time libraries built on -finstrument-functions give the start of the function.
+  const Symbol* const function = program.symbols().find(self);
+  return !data.is_from_glibc() && function && self - function->start <= 1 ? Verdict::possible : Verdict::impossible;
+}
+
+void compare_arcs(const Data& data, const Program& program, Fit& fit) {
+  absl::flat_hash_set<Address> seen;
+  seen.reserve(std::min(data.arcs.size(), program.symbols().symbols().size()));
+  std::size_t impossible = 0;
+  std::size_t outside = 0;
+  Address example;
+  for (const CountedArc& arc : data.arcs) {
+    if (!seen.insert(arc.self).second) continue;
+    const Verdict verdict = judge_callee(data, program, arc.self - fit.load_address);
+    fit.is_confirmed |= verdict == Verdict::confirmed;
+    if (verdict != Verdict::impossible) continue;
+    // A library that was compiled with -pg leaves such arcs.
+    if (!data.is_in_range(arc.self)) {
+      ++outside;
+    } else if (impossible++ == 0) {
+      example = arc.self - fit.load_address;
+    }
+  }
+  if (impossible > 0) {
+    const Symbol* const function = program.symbols().find(example);
+    fit.mismatch =
+        fmt::format("{} of the {} functions that it counts {} no call of mcount in this program, such as {:#x}{}",
+                    readable_count(impossible), readable_count(seen.size()), impossible == 1 ? "meets" : "meet",
+                    example.value, function ? fmt::format(" in {}", function->name) : "");
+  } else if (outside > 0 && outside == seen.size() && !fit.is_confirmed) {
+    fit.mismatch = "none of its calls leads into this program's code";
+  }
+}
+
+}  // namespace
+
+Fit test_fit(const Data& data, const Program& program) {
+  Fit fit{compare_layout(data, program.image())};
+  if (fit.mismatch.empty()) compare_range(data, program, fit);
+  if (fit.mismatch.empty()) fit.mismatch = compare_ticks(data, program, fit.load_address);
+  if (fit.mismatch.empty()) compare_arcs(data, program, fit);
+  return fit;
+}
+
+}  // namespace proflens::gmon

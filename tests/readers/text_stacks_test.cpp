@@ -1,0 +1,126 @@
+// text_stacks_test.cpp: folded stacks and the text of `perf script`.
+#include <fmt/core.h>
+
+#include <random>
+
+#include "readers/reading.h"
+
+using namespace proflens;
+using namespace proflens::test;
+
+namespace {
+
+const std::string script = R"(Web Content 2 71/72 [003] 10.000100:        500 cpu-clock: 
+	    1010 café+0x10 (inlined)
+	    1010 run<a, b>(int (*)(int))+0x10 (/opt/my app (deleted))
+	    2000 main+0x4 (/opt/my app (deleted))
+
+dd 80/80 [000] 10.000350:         20 sched:sched_switch: prev_comm=dd prev_pid=80 ==> next_comm=swapper
+	ffffffff81000010 __schedule+0x3 ([kernel.kallsyms])
+	       0 [unknown] ([unknown])
+
+)";
+
+}  // namespace
+
+TEST_CASE("folded stacks read the same however they were saved") {
+  const std::string text = "# mode: wall\nmain;café 2;f(int, char) 3\nmain 4\nmain;café 2;f(int, char)\t5\n";
+  const Stacks expected{{"main", 4}, {"main;café 2;f(int, char)", 8}};
+  CHECK(stacks_of(read_bytes(text)) == expected);
+  for (const std::string& form : saved_forms_of(text)) {
+    CHECK(stacks_of(read_bytes(form)) == expected);
+    CHECK(read_bytes(form).findings.empty());
+  }
+}
+
+TEST_CASE("lines that share the start of a name do not share its frame") {
+  std::mt19937 random(3);
+  Stacks expected;
+  std::string text;
+  for (int line = 0; line < 3000; ++line) {
+    std::string stack;
+    for (unsigned depth = 1 + random() % 5; depth > 0; --depth)
+      stack += std::string(1 + random() % 3, 'a') + (depth > 1 ? ";" : "");
+    expected[stack] += line;
+    text += fmt::format("{} {}\n", stack, line);
+  }
+  CHECK(stacks_of(read_bytes(text)) == expected);
+}
+
+TEST_CASE("fractional weights add up exactly") {
+  const auto total_of = [](const std::string& text) {
+    const Metric metric = read_bytes(text).metrics.front();
+    return plain_cost(metric.total, metric);
+  };
+  CHECK(total_of("a 0.1\nb 0.2\nc 3\n") == "3.3");
+  CHECK(total_of("a 1e+06\nb 2.5e-3\nc -.5\n") == "999999.5025");
+  CHECK(total_of("a 0.30000000000000004\n") == "0.3");
+  CHECK(total_of("a 9223372036854775807\n") == "9223372036854775807");
+  CHECK(contains(error_of("a 9223372036854775807\nb 1\n"), "64 bits"));
+  CHECK(contains(error_of("a 1e300\n"), "64 bits"));
+}
+
+TEST_CASE("a folded file that is damaged, cut or differential says so") {
+  CHECK(contains(error_of("a;b 1\na;b\nc 2\n"), "line 2: "));
+  CHECK(codes_of(read_bytes("a;b 1\na;b")) == "unfinished-file");
+  CHECK(codes_of(read_bytes("a;b 1 2\na;c 3 4\n")) == "two-counts");
+  CHECK(contains(error_of("Dear reader,\nthis is a letter.\n"), "not a profile"));
+}
+
+TEST_CASE("names that look like another format are still folded stacks") {
+  for (const char* stack :
+       {"gmon_start;f", "Thread 12 pool: run;f", "<module>;f", "events;f", "cmd:a;f", "dead beef;f"}) {
+    CHECK(stacks_of(read_bytes(fmt::format("{} 7\n", stack))) == Stacks{{stack, 7}});
+  }
+}
+
+TEST_CASE("perf script gives events, threads, times, modules and inline frames") {
+  const Profile profile = read_bytes(script);
+  CHECK(stacks_of(profile) == Stacks{{"main;run<a, b>(int (*)(int));café", 500}});
+  CHECK(stacks_of(profile, MetricId(1)) == Stacks{{"[unknown];__schedule", 20}});
+  CHECK(profile.metrics.front() == Metric{.name = "cpu-clock", .unit = "ns", .total = 500, .samples = 1});
+  CHECK(profile.metrics.back().name == "sched:sched_switch");
+  CHECK(profile.threads.front() == Thread{71, 72, "Web Content 2"});
+  CHECK(profile.module_path(profile.functions[id_of(profile, "café")].module) == "/opt/my app (deleted)");
+  CHECK(profile.stacks.label(profile.samples.front().stack).inlined());
+  CHECK(profile.clock_origin == 10'000'100'000);
+  CHECK(profile.samples.back().time == 250'000);
+  CHECK(profile.samples.front().cpu == 3);
+  CHECK(stacks_of(read_bytes(script, {.inlines = false})) == Stacks{{"main;run<a, b>(int (*)(int))", 500}});
+  for (const std::string& form : saved_forms_of(script)) {
+    CHECK(read_bytes(form).samples == profile.samples);
+    CHECK(stacks_of(read_bytes(form)) == stacks_of(profile));
+    CHECK(read_bytes(form).findings.empty());
+  }
+}
+
+TEST_CASE("perf script is read whichever fields were asked for") {
+  const std::string chain = "\n\t 10 leaf (/a)\n\t 20 main (/a)\n\n";
+  for (const char* line :
+       {"app 7 1.5: cycles: ", "app 7 cycles: ", "app  7 ", "", "app 7/7 K 1.000000001: cycles:u: ", "cycles: "}) {
+    INFO(line);
+    CHECK(stacks_of(read_bytes(line + chain + line + chain)) == Stacks{{"main;leaf", 2}});
+  }
+  CHECK(stacks_of(read_bytes("worker 1 7          9 cycles: " + chain)) == Stacks{{"main;leaf", 9}});
+  for (const char* line : {"     cc1 7 1.5:          1 cycles:            401000 leaf+0x1 (/a)\n",
+                           "           401000 leaf\n", "              dd     7            401000 leaf\n"}) {
+    INFO(line);
+    CHECK(stacks_of(read_bytes(std::string(line) + line)) == Stacks{{"leaf", 2}});
+  }
+  const Profile with_lines = read_bytes(
+      "a 7 1.0: PERF_RECORD_COMM exec: a:7/7\na 7 1.5: cycles: \n\t10 leaf\n  a.h:3 (inlined)\n\t10 main (/a)\n  "
+      "a.c:9\n");
+  CHECK(stacks_of(with_lines) == Stacks{{"main;leaf", 1}});
+  CHECK(with_lines.locations[with_lines.stacks.label(with_lines.samples.at(0).stack).location()].line == 3);
+}
+
+TEST_CASE("perf script's warnings are skipped, and a cut sample is left out") {
+  const Profile noisy = read_bytes("Warning:\nProcessed 12 events and lost 1 chunks!\n\n" + script);
+  CHECK(noisy.samples.size() == 2);
+  CHECK(codes_of(noisy) == "skipped-records");
+  for (const char* place : {"own])", "witch: prev", "hedule+"}) {
+    const Profile cut = read_bytes(script.substr(0, script.rfind(place)));
+    CHECK(cut.samples.size() == 1);
+    CHECK(codes_of(cut) == "unfinished-file");
+  }
+}
