@@ -137,8 +137,8 @@ Bytes ElfFile::contents(const Section& section) const {
     try {
       SectionBuffer buffer =
           section.compressed ? inflate_section(*this, section) : SectionBuffer(section.stored.size());
-      if (!section.compressed) std::ranges::copy(section.stored, buffer.bytes().begin());
-      if (relocations != sections().end()) apply_relocations(*this, *relocations, buffer.bytes());
+      if (!section.compressed) std::ranges::copy(section.stored, buffer.writable().begin());
+      if (relocations != sections().end()) apply_relocations(*this, *relocations, buffer.writable());
       return buffer;
     } catch (const Error&) {
       return SectionBuffer();
@@ -152,6 +152,13 @@ void ElfFile::release(Bytes part) const {
   const std::less<> before;
   if (parsed_->mapping && !before(part.data(), whole.data()) && before(part.data(), whole.data() + whole.size())) {
     parsed_->mapping->release(part);
+  }
+}
+
+void ElfFile::release_all() const {
+  release(parsed_->bytes);
+  for (const Lazy<SectionBuffer>& section : parsed_->prepared) {
+    if (const SectionBuffer* buffer = section.if_ready()) buffer->release();
   }
 }
 

@@ -70,6 +70,8 @@ class ElfFile {
   [[nodiscard]] Bytes contents(const Section& section) const;
   // Takes bytes that came straight from the file out of this process's memory. They stay readable.
   void release(Bytes part) const;
+  // The same for the whole file, and for sections that were too large to inflate in memory.
+  void release_all() const;
   // False for a separate debug file, which has only the addresses of the code.
   [[nodiscard]] bool has_code_bytes() const;
   [[nodiscard]] bool has_dwarf() const;

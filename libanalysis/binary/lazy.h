@@ -21,6 +21,8 @@ class Lazy {
     return *value_;
   }
 
+  [[nodiscard]] const Value* if_ready() const { return ready_.load(std::memory_order_acquire) ? &*value_ : nullptr; }
+
  private:
   mutable std::atomic<bool> ready_ = false;
   mutable std::mutex lock_;

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "binary/elf_file.h"
+#include "support/mapped_file.h"
 
 namespace proflens {
 
@@ -14,13 +15,23 @@ class SectionBuffer {
   SectionBuffer() = default;
   explicit SectionBuffer(std::size_t size);
 
-  [[nodiscard]] std::span<std::uint8_t> bytes() const { return {memory_.get(), size_}; }
+  explicit SectionBuffer(std::shared_ptr<const MappedFile> file) : file_(std::move(file)) {}
+
+  [[nodiscard]] Bytes bytes() const { return file_ ? file_->bytes() : writable(); }
+  // Empty if the bytes are in a file.
+  [[nodiscard]] std::span<std::uint8_t> writable() const { return {memory_.get(), size_}; }
+  // Takes the pages of a file out of this process's memory. They stay readable.
+  void release() const {
+    if (file_) file_->release(file_->bytes());
+  }
 
  private:
+  std::shared_ptr<const MappedFile> file_;
   std::unique_ptr<std::uint8_t, void (*)(void*)> memory_{nullptr, std::free};
   std::size_t size_ = 0;
 };
 
+// A very large section goes to an unnamed temporary file, so that memory stays bounded.
 // Throws an Error if the section is damaged or expands past the limit.
 [[nodiscard]] SectionBuffer inflate_section(const ElfFile& file, const Section& section);
 

@@ -50,11 +50,19 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols, std::shared_ptr<const void
   drop_aliases_and_close_ends(symbols_);
   const auto overlap = [](const Symbol& first, const Symbol& second) { return first.end > second.start; };
   if (std::ranges::adjacent_find(symbols_, overlap) != symbols_.end()) symbols_ = without_overlaps(symbols_);
+  starts_.reserve(symbols_.size());
+  for (const Symbol& symbol : symbols_) starts_.push_back(symbol.start);
 }
 
 const Symbol* SymbolTable::find(Address address) const {
-  const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::start);
-  return after != symbols_.begin() && address < after[-1].end ? &after[-1] : nullptr;
+  if (starts_.empty()) return nullptr;
+  // A binary search without branches, which would be mispredicted half of the time.
+  std::size_t first = 0;
+  for (std::size_t count = starts_.size(); count > 1; count -= count / 2) {
+    first += starts_[first + count / 2] <= address ? count / 2 : 0;
+  }
+  const Symbol& symbol = symbols_[first];
+  return symbol.start <= address && address < symbol.end ? &symbol : nullptr;
 }
 
 const SymbolLine* SymbolTable::line_at(const Symbol& symbol, Address address) const {

@@ -44,6 +44,8 @@ class SymbolTable {
 
  private:
   std::vector<Symbol> symbols_;
+  // A copy that fits the processor's cache.
+  std::vector<Address> starts_;
   std::vector<SymbolLine> lines_;
   std::shared_ptr<const void> storage_;
 };

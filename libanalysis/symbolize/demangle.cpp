@@ -79,6 +79,14 @@ bool is_mangled(std::string_view symbol) {
          (symbol.size() > 2 && symbol.starts_with("_R") && contains("CINMXY", symbol.substr(2, 1)));
 }
 
+bool is_unique_in_binary(std::string_view symbol) {
+  if (symbol.starts_with("_R") || demangle_legacy_rust(symbol)) return true;
+  // C++ marks what is local to a file with an unnamed namespace, with Clang's $_N, or with an L before a name's length.
+  const auto marks_static = [](char letter, char next) { return letter == 'L' && next >= '0' && next <= '9'; };
+  return !contains(symbol, "_GLOBAL__N") && !contains(symbol, "$_") &&
+         std::ranges::adjacent_find(symbol, marks_static) == symbol.end();
+}
+
 std::string demangle(std::string_view symbol) {
   if (!is_mangled(symbol) || symbol.size() > longest_demangled_symbol) return std::string(symbol);
   if (std::optional<std::string> name = demangle_legacy_rust(symbol)) return std::move(*name);

@@ -7,6 +7,8 @@
 namespace proflens {
 
 [[nodiscard]] bool is_mangled(std::string_view symbol);
+// Whether no other function of a binary can have this mangled name. False where in doubt.
+[[nodiscard]] bool is_unique_in_binary(std::string_view symbol);
 
 // Any other name comes back as it is. A clone suffix such as ".isra.0" and "@plt" stay on the end.
 [[nodiscard]] std::string demangle(std::string_view symbol);

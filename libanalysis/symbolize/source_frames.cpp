@@ -105,6 +105,10 @@ std::vector<SourceFrames> find_source_frames(std::span<const SourceQuery> querie
     options.report("Reading debug information", static_cast<double>(index) / static_cast<double>(units.size()));
     read_unit(*units[index].first, units[index].second, options);
   });
+  for (const auto& [search, number] : units) {
+    for (const SourceFunction& function : search->kept->units[number].functions)
+      search->result.functions.push_back(&function);
+  }
   return results;
 }
 

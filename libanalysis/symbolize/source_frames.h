@@ -32,6 +32,8 @@ struct SourceFrame {
 struct SourceFrames {
   // For each address, the function that holds it and then those inlined there. Empty if nothing is known.
   std::vector<std::span<const SourceFrame>> frames;
+  // All that the frames refer to.
+  std::vector<const SourceFunction*> functions;
   std::shared_ptr<const void> storage;
 };
 

@@ -201,6 +201,30 @@ TEST_CASE("a function has one row, inlined or not, and different functions have 
   for (const Location& location : profile.locations) CHECK((lines || location.line == 0));
 }
 
+TEST_CASE("a function has one row however its header is spelled, and where a copy has no debug information") {
+  const Project project;
+  project.write("src/plain.cpp", "#include \"shared.h\"\nvoid (*volatile plain)(int) = leaf;");
+  project.run(
+      "ln -s include linked && g++ -O2 -Iinclude -c src/plain.cpp && g++ -O2 -g -Ilinked plain.o src/first.cpp "
+      "src/second.cpp -o app");
+  const Profile profile = SampledBinary(project.path("app")).profile;
+  CHECK(rows_of(profile, "leaf") == Rows{"leaf(int) shared.h"});
+  CHECK(rows_of(profile, "Box<int>::spin") == Rows{"Box<int>::spin(int) shared.h"});
+}
+
+TEST_CASE("a section too large for memory is inflated to a file") {
+  const std::string method = GENERATE("zlib", "zstd");
+  const Project project;
+  project.build("g++ -O2 -g");
+  const auto expected = describe(SampledBinary(project.path("app")));
+  project.run(
+      "objcopy --dump-section .debug_str=text app && truncate -s 50M text && objcopy --update-section "
+      ".debug_str=text app && objcopy app --compress-debug-sections=" +
+      method);
+  CHECK(ElfFile::open(project.path("app"))->contents(".debug_str").size() == 50 << 20);
+  CHECK((describe(SampledBinary(project.path("app"))) == expected));
+}
+
 TEST_CASE("an inlined function takes the name of its symbol's best alias") {
   const Scratch scratch;
   scratch.write("a.c", R"(volatile int sink;

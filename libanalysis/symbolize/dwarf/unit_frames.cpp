@@ -110,7 +110,7 @@ UnitFrames find_unit_frames(const DebugInfo& info, const SplitUnits& split_units
     const Unit unit(info, unit_offset);
     const SplitUnit split = split_units.find(unit);
     UnitFrames frames = FrameMaker(split.unit ? *split.unit : unit, addresses, options, pool).run();
-    if (split.unit) split.info->sections().file->release(split.info->sections().file->file_bytes());
+    if (split.unit) split.info->sections().file->release_all();
     return frames;
   } catch (const Error&) {
     return {};
