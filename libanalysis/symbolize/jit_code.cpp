@@ -100,6 +100,10 @@ class DumpParser {
 
 JitCode parse_perf_map(std::string_view text) {
   JitCode code;
+  // Growing by doubling would hold a large map twice.
+  constexpr std::size_t short_line_bytes = 48;
+  code.symbols.reserve(text.size() / short_line_bytes);
+  code.versions.reserve(text.size() / short_line_bytes);
   for (LineReader lines(text, "perf map"); auto line = lines.next();) {
     const auto start = take_hexadecimal(*line);
     const auto size = take_hexadecimal(*line);

@@ -16,6 +16,7 @@ namespace proflens {
 namespace {
 
 constexpr std::string_view running_kallsyms = "/proc/kallsyms";
+constexpr std::uint64_t page_size = 4096;
 
 // Files of /proc and /sys give no true size and cannot be mapped. Empty if the file cannot be read.
 std::string read_kernel_file(const std::string& path) {
@@ -46,6 +47,34 @@ std::string module_name(std::string_view path) {
   name.resize(std::min(name.size(), name.find(".ko")));
   std::ranges::replace(name, '-', '_');
   return name;
+}
+
+void mark(Module& module, BinaryStatus status, const std::string& found_at) {
+  module.status = status;
+  module.found_at = found_at;
+  module.debug_file.clear();
+}
+
+// Some kernels enlarge a module's table of stubs as they load it, which moves the code behind it by an unknown amount.
+bool has_fixed_layout(const ElfFile& file) {
+  bool after_stubs = false;
+  for (const Section& section : file.sections()) {
+    const bool is_stubs =
+        section.name == ".plt" || section.name == ".stubs" || section.name == ".text.ftrace_trampoline";
+    if (after_stubs && !is_stubs && section.executable && section.size > 0) return false;
+    after_stubs = after_stubs || is_stubs;
+  }
+  return file.is_relocatable();
+}
+
+// The list may be from another boot, in which the module was loaded elsewhere.
+std::uint64_t module_bias(const Kallsyms::Part& part, const KernelMapping& mapping) {
+  // On x86-64 a module begins with its code. Elsewhere stubs may come first, so a list that fits is left where it is.
+  constexpr Address x86_64_kernel_space(0xffffffff80000000);
+  const auto is_mapped = [&](Address address) { return address.value - mapping.start.value < mapping.size; };
+  if (part.lowest < x86_64_kernel_space && is_mapped(part.lowest) && is_mapped(part.symbols->symbols().back().start))
+    return 0;
+  return mapping.start.value / page_size * page_size - part.lowest.value / page_size * page_size;
 }
 
 struct FoundKallsyms {
@@ -100,6 +129,9 @@ struct KernelSymbols::Sources {
     const SearchPlaces& places = finder.places();
     const bool can_verify = !build_id.empty();
     Paths paths;
+    for (const std::string& path : search.binaries) {
+      if (base_name(path).starts_with("vmlinux")) paths.push_back(path);
+    }
     if (!can_verify && !search.kallsyms.empty()) return paths;
     if (!release.empty()) {
       append(paths, places.in_debug_folders("/boot/vmlinux-" + release));
@@ -118,16 +150,6 @@ struct KernelSymbols::Sources {
   Lazy<FoundKallsyms> lazy_saved;
   Lazy<FoundKallsyms> lazy_running;
 };
-
-namespace {
-
-void mark(Module& module, BinaryStatus status, const std::string& found_at) {
-  module.status = status;
-  module.found_at = found_at;
-  module.debug_file.clear();
-}
-
-}  // namespace
 
 KernelSymbols::KernelSymbols(const BinaryFinder& finder, SearchPaths search, std::string release, std::string build_id)
     : sources_(new Sources{finder, std::move(search), std::move(release), std::move(build_id)}) {}
@@ -160,7 +182,7 @@ KernelCode KernelSymbols::kernel(Module& module, const KernelMapping& mapping) c
   const std::optional<Address> listed = found->symbols->address_of(reference);
   const std::uint64_t bias = recorded != 0 && listed ? recorded - listed->value : 0;
   // A kernel moves by whole pages, so any other distance means another build.
-  if (bias % 4096 != 0) {
+  if (bias % page_size != 0) {
     mark(module, BinaryStatus::mismatched, found->path);
     return {{ModuleKind::kernel}};
   }
@@ -177,12 +199,8 @@ KernelCode KernelSymbols::kernel_module(Module& module, const KernelMapping& map
   Paths paths;
   for (const char* packing : {"", ".xz", ".zst", ".gz"}) append(paths, places.copies_of(file + packing, can_verify));
   append(paths, places.in_debug_folders(file));
-  if (!can_verify && !sources_->is_running_kernel() && sources_->search.sysroot.empty() &&
-      sources_->search.debug_dirs.empty()) {
-    paths.clear();
-  }
   const auto binary = sources_->finder.find_as(module, base_name(file), paths);
-  if (binary && binary->image().is_relocatable() && binary->has_full_symbols()) {
+  if (binary && has_fixed_layout(binary->image()) && binary->has_full_symbols()) {
     return {{ModuleKind::kernel_module, binary}, mapping.start.value - ElfFile::relocatable_base.value};
   }
   if (binary) mark(module, BinaryStatus::missing, "");
@@ -202,11 +220,8 @@ KernelCode KernelSymbols::kernel_module(Module& module, const KernelMapping& map
     }
   }
   mark(module, BinaryStatus::found, found->path);
-  // The list may be from another boot, in which the module was loaded elsewhere. Its code begins on its first page.
   const Kallsyms::Part& part = *found->symbols->part(name);
-  const std::uint64_t page = 4096;
-  return {{ModuleKind::kernel_module, nullptr, part.symbols},
-          mapping.start.value / page * page - part.lowest.value / page * page};
+  return {{ModuleKind::kernel_module, nullptr, part.symbols}, module_bias(part, mapping)};
 }
 
 }  // namespace proflens

@@ -169,6 +169,16 @@ TEST_CASE_METHOD(Device, "a compressed kernel module gives names and lines where
   }
 }
 
+TEST_CASE_METHOD(Device, "a module whose stubs precede its code is named from kallsyms") {
+  write("driver.s",
+        ".section .plt, \"ax\"\n.byte 0\n.section .text.main, \"ax\"\n.type first, @function\nfirst: nop\n");
+  run("aarch64-linux-gnu-gcc -c driver.s -o driver.ko");
+  search.kallsyms = write("kallsyms", "ffff800080000000 T _text\nffff800001001400 t first\t[driver]\n");
+  const KernelCode code = load({"/lib/driver.ko"}, {ProcessAddress(0xffff800001000000), 0x4000});
+  CHECK(name_at(code, 0xffff800001001400) == "first");
+  CHECK(name_at(code, 0xffff800001000400).empty());
+}
+
 TEST_CASE("in a perf map, later lines win") {
   const Scratch scratch;
   Module module{"/tmp/perf-0.map"};
