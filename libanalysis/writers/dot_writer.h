@@ -7,6 +7,11 @@
 
 namespace proflens {
 
+struct GraphPicture;
+
+// Of a large graph, only the heaviest part; the caption says how much that is.
 void write_dot(const Profile& profile, const WriteOptions& options, Output& out);
+
+void write_dot_picture(const GraphPicture& picture, std::vector<std::string> caption, Output& out);
 
 }  // namespace proflens

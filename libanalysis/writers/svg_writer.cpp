@@ -1,9 +1,11 @@
 #include "writers/svg_writer.h"
 
-#include "support/error.h"
+#include "writers/flame_svg.h"
 
 namespace proflens {
 
-void write_svg(const Profile&, const WriteOptions&, Output&) { throw Error("not built yet"); }
+void write_svg(const Profile& profile, const WriteOptions& options, Output& out) {
+  write_flame_svg(Presenter(profile, options.metric), PathTable(build_call_tree(profile, options.metric)), true, out);
+}
 
 }  // namespace proflens
