@@ -17,6 +17,8 @@ struct DiffOptions {
   std::string event;
   // Compare shares of each run's total, which also allows different events.
   bool normalize = false;
+  // A change of less than this part of the total is noise.
+  double least_change = 0.001;
   // Threads to use; 0 for all cores.
   unsigned jobs = 0;
 };
@@ -27,7 +29,8 @@ enum class Verdict : std::uint8_t { noise, better, worse };
 struct Change {
   Cost before = 0;
   Cost after = 0;
-  // The 99% confidence interval of after - before. For exact counts, both ends are the difference itself.
+  // The confidence interval of after - before: 99%, widened for the number of tests. For exact counts, both ends are
+  // the difference itself.
   Cost low = 0;
   Cost high = 0;
   Verdict verdict = Verdict::noise;
@@ -52,7 +55,10 @@ struct FunctionChange {
   CallCounts calls;
   Presence presence = Presence::both;
   // Cost only moved between this function and its caller or callee, as when a compiler inlines differently.
+  // Its verdicts and intervals are then those of the net change.
   bool inlining_changed = false;
+
+  [[nodiscard]] bool is_real() const { return self.verdict != Verdict::noise || inclusive.verdict != Verdict::noise; }
 };
 
 // A call path. On each side, a node's inclusive cost is its self cost plus its children's inclusive cost.
@@ -90,6 +96,8 @@ struct DiffSide {
   std::vector<std::string> sources;
   // For each run, the id in Diff::profile of each of its functions; none for those that the event never touches.
   std::vector<IdVector<FunctionId, FunctionId>> function_ids;
+  // For each run, the event that was compared.
+  std::vector<MetricId> metrics;
   // The event's name in this side's first run.
   std::string event;
 };
@@ -132,7 +140,10 @@ using Runs = std::vector<const Profile*>;
 // Who calls whom on each side, by the larger of the two costs, falling. `diff` is the result for the same runs.
 [[nodiscard]] std::vector<DiffEdge> compare_call_graphs(const Runs& before, const Runs& after, const Diff& diff);
 
-// Whether the total is worse by more than `percent`, beyond what noise explains.
+// Whether the total or any function changed by more than noise.
+[[nodiscard]] bool has_real_change(const Diff& diff);
+
+// Whether the total is `worse`, and by more than `percent`.
 [[nodiscard]] bool is_worse_by_more_than(const Diff& diff, double percent);
 
 // For people: "1.20 s", or "12.34%" if the diff is normalized.

@@ -1,0 +1,15 @@
+// diff_tree.h: the merged call tree of a comparison, and the paths that explain its changes.
+#pragma once
+
+#include "analysis/diff/measurements.h"
+#include "analysis/diff/verdicts.h"
+
+namespace proflens {
+
+// Sets diff.tree, without verdicts, and the added and removed cost.
+void build_diff_tree(std::span<const ComparedRun> runs, const Measurements& all, Diff& diff);
+
+// Sets the nodes' verdicts and diff.explaining_paths. The functions and the total have been judged.
+void judge_paths(std::span<const ComparedRun> runs, const Measurements& all, Verdicts verdicts, Diff& diff);
+
+}  // namespace proflens
