@@ -79,6 +79,20 @@ struct RawProfile {
     std::uint64_t count = 0;
   };
   std::vector<Branch> branches;
+
+  // How each event's stacks were limited. Empty if the input does not say.
+  struct Limits {
+    std::uint32_t frames = 0;
+    std::uint32_t dump_bytes = 0;
+    // What nearly all of the cut stacks would have needed, as far as can be told.
+    std::uint64_t needed_dump_bytes = 0;
+  };
+  IdVector<MetricId, Limits> limits;
+
+  // Only for stitching. Sample i's unwound frames, outermost first, have the stack pointers from
+  // first_stack_pointer[i] up to first_stack_pointer[i + 1].
+  std::vector<ProcessAddress> stack_pointers;
+  std::vector<std::size_t> first_stack_pointer;
 };
 
 }  // namespace proflens

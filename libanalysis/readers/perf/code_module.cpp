@@ -1,0 +1,158 @@
+#include "readers/perf/code_module.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "support/parallel.h"
+
+namespace proflens::perf {
+namespace {
+
+using Source = CodeModule::Source;
+
+// No symbol is there.
+constexpr Address nowhere(UINT64_MAX / 2);
+
+std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
+
+std::optional<std::uint64_t> on_dump_clock(const CodeModule& module, std::uint64_t time) {
+  if (!module.jit->uses_hardware_clock()) return module.has_monotonic_clock ? std::optional(time) : std::nullopt;
+  const auto [shift, multiplier, zero] = module.clock;
+  if (multiplier == 0 || shift >= 64) return std::nullopt;
+  return ((time - zero) / multiplier << shift) + ((time - zero) % multiplier << shift) / multiplier;
+}
+
+}  // namespace
+
+ModuleCatalog::ModuleCatalog(const RecordingHeader& header, const LoadOptions& options)
+    : header_(header), options_(options), finder_(options.search, header.file) {
+  foreign_.module.path = "[guest or hypervisor]";
+  foreign_.code.kind = ModuleKind::kernel;
+}
+
+std::pair<CodeModule&, bool> ModuleCatalog::find_or_make(Source source, std::string_view path,
+                                                         std::string_view build_id) {
+  if (build_id.empty()) build_id = header_.build_id_of(path);
+  const auto [entry, made] = modules_.try_emplace(fmt::format("{} {} {}", static_cast<int>(source), build_id, path));
+  CodeModule& module = entry->second;
+  if (made) {
+    module.source = source;
+    module.architecture = header_.architecture();
+    module.module = {std::string(path), std::string(build_id)};
+    if (const auto found = header_.embedded_symbols.find(path); found != header_.embedded_symbols.end())
+      module.embedded = found->second;
+  }
+  return {module, made};
+}
+
+CodeModule& ModuleCatalog::file(std::string_view path, std::string_view build_id) {
+  const auto [module, made] =
+      find_or_make(path == "[vsyscall]" || path == "[uprobes]" ? Source::none : Source::file, path, build_id);
+  // Until the samples say better, the program is the first file that was mapped.
+  if (made && !path.starts_with('[')) module.module.is_main = !std::exchange(has_main_, true);
+  return module;
+}
+
+CodeModule& ModuleCatalog::generated_code(std::int32_t pid) {
+  return find_or_make(Source::perf_map, perf_map_path(pid), {}).first;
+}
+
+CodeModule& ModuleCatalog::jitdump(std::string_view path, std::int32_t pid) {
+  const auto [module, made] = find_or_make(Source::jitdump, path, {});
+  if (made) {
+    module.fallback_path = perf_map_path(pid);
+    module.clock = header_.clock;
+    module.has_monotonic_clock = std::ranges::any_of(header_.events, [](const Event& event) {
+      return event.attr.has(Flag::use_clock_id) && event.attr.clock_id == CLOCK_MONOTONIC;
+    });
+  }
+  return module;
+}
+
+CodeModule& ModuleCatalog::kernel(std::string_view path, const KernelMapping& mapping, std::string_view build_id) {
+  if (kernel_) return *kernel_;
+  kernel_ = &find_or_make(Source::kernel, path, build_id).first;
+  kernel_->kernel_mapping = mapping;
+  kernel_symbols_.emplace(finder_, options_.search, header_.kernel_release, kernel_->module.build_id);
+  return *kernel_;
+}
+
+CodeModule& ModuleCatalog::kernel_module(std::string_view path, const KernelMapping& mapping,
+                                         std::string_view build_id) {
+  const auto [module, made] = find_or_make(Source::kernel_module, path, build_id);
+  if (made) module.kernel_mapping = mapping;
+  return module;
+}
+
+CodeModule& ModuleCatalog::add_kernel_symbol(ProcessAddress start, std::uint64_t size, std::string_view name) {
+  generated_kernel_symbols_.push_back(
+      {Address(start.value), Address(start.value + size), generated_kernel_names_.emplace_back(name)});
+  return find_or_make(Source::kernel_symbols, "[kernel.generated]", {}).first;
+}
+
+void ModuleCatalog::load(CodeModule& module) const {
+  switch (module.source) {
+    case Source::file:
+      module.code.binary = finder_.find(module.module, module.architecture);
+      if (module.code.binary) module.unwind_table.emplace(*module.code.binary);
+      break;
+    case Source::jitdump:
+      module.jit = JitSymbols::from_jitdump(module.module, options_.search, header_.file);
+      if (Module map{module.fallback_path};
+          !module.jit && (module.jit = JitSymbols::from_perf_map(map, options_.search, header_.file))) {
+        module.module = std::move(map);
+      }
+      module.code = module.jit ? module.jit->code() : ModuleCode{ModuleKind::jit};
+      break;
+    case Source::perf_map:
+      module.jit = JitSymbols::from_perf_map(module.module, options_.search, header_.file);
+      module.code = module.jit ? module.jit->code() : ModuleCode{ModuleKind::jit};
+      break;
+    case Source::kernel:
+    case Source::kernel_module:
+      module.kernel_code =
+          std::async(resolve_jobs(options_.jobs) > 1 ? std::launch::async : std::launch::deferred, [this, &module] {
+            return module.source == Source::kernel
+                       ? kernel_symbols_->kernel(module.module, module.kernel_mapping)
+                       : kernel_symbols_->kernel_module(module.module, module.kernel_mapping);
+          });
+      break;
+    default:
+      break;
+  }
+}
+
+CodeAddress ModuleCatalog::locate(CodeModule& module, std::uint64_t offset, std::uint64_t time) const {
+  std::call_once(module.loaded, [&] { load(module); });
+  if (module.jit) {
+    const ProcessAddress address(offset);
+    return {module.jit->address_at(address, on_dump_clock(module, time)).value_or(nowhere),
+            module.jit->was_reused(address)};
+  }
+  if (module.source != Source::file) return {Address(offset)};
+  if (module.code.binary) return {module.code.binary->image().address_of_offset(offset).value_or(nowhere)};
+  return {Address(offset + module.embedded.bias)};
+}
+
+std::uint64_t ModuleCatalog::finish(CodeModule& module) {
+  std::uint64_t bias = 0;
+  if (module.kernel_code.valid()) {
+    KernelCode kernel = module.kernel_code.get();
+    module.code = std::move(kernel.code);
+    bias = kernel.bias;
+  } else if (module.source == Source::kernel_symbols) {
+    const auto names = std::make_shared<const std::deque<std::string>>(std::move(generated_kernel_names_));
+    module.code = {ModuleKind::kernel_module, nullptr,
+                   std::make_shared<const SymbolTable>(std::move(generated_kernel_symbols_), names)};
+  }
+  if (module.embedded.symbols && !module.code.symbol_table() && module.source != Source::kernel_module) {
+    module.code.symbols = module.embedded.symbols;
+    module.module.status = BinaryStatus::not_needed;
+    return 0;
+  }
+  return bias;
+}
+
+}  // namespace proflens::perf
