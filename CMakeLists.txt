@@ -15,9 +15,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# -Wrestrict: GCC 12 reports it for plain std::string concatenation (GCC bug 105329).
+# Both are false alarms in libstdc++ 12: GCC on std::string concatenation, and Clang on std::stable_sort.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
-                    $<$<BOOL:${PROFLENS_WERROR}>:-Werror>)
+                    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations> $<$<BOOL:${PROFLENS_WERROR}>:-Werror>)
 # Every shared library that is loaded but unused costs start-up time.
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 

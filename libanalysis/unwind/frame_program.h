@@ -6,6 +6,35 @@
 namespace proflens {
 
 // Throws an Error if the instructions are damaged.
-[[nodiscard]] UnwindRule run_frame_program(const FrameDescription& description, Address address, const ElfFile& file);
+class FrameProgram {
+ public:
+  FrameProgram(const FrameDescription& description, const ElfFile& file);
+
+  // Each call's address must be no lower than the last.
+  const UnwindRule& run_to(Address address);
+
+ private:
+  void step(ByteCursor& cursor);
+  bool run_on_state(std::uint8_t opcode, ByteCursor& cursor);
+  void run_on_register(std::uint8_t opcode, std::uint64_t number, ByteCursor& cursor);
+  void advance(std::uint64_t units) { location_ = location_ + units * description_.code_alignment; }
+  [[nodiscard]] std::int64_t scaled(std::uint64_t units) const {
+    return static_cast<std::int64_t>(units * static_cast<std::uint64_t>(description_.data_alignment));
+  }
+  void set(std::uint64_t number, const Recovery& recovery) {
+    if (number < register_count) rule_.registers[number] = recovery;
+  }
+  void restore(std::uint64_t number) {
+    if (number < register_count) rule_.registers[number] = initial_[number];
+  }
+
+  const FrameDescription& description_;
+  const ElfFile& file_;
+  ByteCursor instructions_;
+  Address location_;
+  UnwindRule rule_;
+  std::array<Recovery, register_count> initial_;
+  std::vector<UnwindRule> remembered_;
+};
 
 }  // namespace proflens

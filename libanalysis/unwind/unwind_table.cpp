@@ -58,7 +58,7 @@ std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
     if (file.architecture() == Architecture::aarch64) {
       if (auto rule = aarch64_signal_rule(file, address)) return rule;
     }
-    if (const auto description = description_at(address)) return run_frame_program(*description, address, file);
+    if (const auto description = description_at(address)) return FrameProgram(*description, file).run_to(address);
     if (auto rule = rule_from_code(address)) return rule;
     return file.architecture() == Architecture::arm ? arm_exception_rule(file, address) : std::nullopt;
   } catch (const Error&) {
@@ -69,6 +69,22 @@ std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
 CompactRule UnwindTable::compact_rule_at(Address address) const {
   const std::optional<UnwindRule> rule = rule_at(address);
   return rule ? compact(*rule, abi_) : CompactRule{};
+}
+
+std::vector<CompactRule> UnwindTable::compact_rules_at(std::span<const Address> addresses) const {
+  std::vector<CompactRule> rules;
+  try {
+    if (const auto description = abi_ && !addresses.empty() ? description_at(addresses.front()) : std::nullopt) {
+      FrameProgram program(*description, binary_.image());
+      while (rules.size() < addresses.size() && description->range.contains(addresses[rules.size()])) {
+        rules.push_back(compact(program.run_to(addresses[rules.size()]), abi_));
+      }
+    }
+  } catch (const Error&) {
+    rules.resize(addresses.size());
+  }
+  while (rules.size() < addresses.size()) rules.push_back(compact_rule_at(addresses[rules.size()]));
+  return rules;
 }
 
 std::optional<CodeRange> UnwindTable::range_at(Address address) const {

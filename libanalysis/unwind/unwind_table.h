@@ -13,6 +13,8 @@ class UnwindTable {
   // For a return address, ask about the byte before it. Damaged tables give no rule.
   [[nodiscard]] std::optional<UnwindRule> rule_at(Address address) const;
   [[nodiscard]] CompactRule compact_rule_at(Address address) const;
+  // For rising addresses in one function, in one pass over its description.
+  [[nodiscard]] std::vector<CompactRule> compact_rules_at(std::span<const Address> addresses) const;
   // The code that shares a frame description with `address`: a function, even in a stripped binary.
   [[nodiscard]] std::optional<CodeRange> range_at(Address address) const;
 

@@ -1,0 +1,181 @@
+#include "validate/code_index.h"
+
+#include <algorithm>
+
+namespace proflens {
+namespace {
+
+// Jumps that lead further than this are taken to lead anywhere.
+constexpr std::size_t most_jump_targets = 48;
+
+template <class Item>
+void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
+  for (const Item& item : more) {
+    if (std::ranges::find(items, item) == items.end()) items.push_back(item);
+  }
+}
+
+// As at a function's first instruction, which is where a tail call or a return can be.
+bool has_empty_frame(const CompactRule& rule, const Abi& abi) {
+  return rule.kind == CompactRule::Kind::from_stack_pointer &&
+         rule.cfa_offset == (abi.has_link_register ? 0 : abi.word_size);
+}
+
+}  // namespace
+
+void Destinations::add(const Destinations& other) {
+  add_new(routines, other.routines);
+  add_new(chosen_in, other.chosen_in);
+  anywhere = anywhere || other.anywhere;
+}
+
+CodeIndex::CodeIndex(const RawProfile& raw) {
+  for (const ModuleCode& code : raw.code) {
+    const Binary* binary =
+        code.kind == ModuleKind::user && code.binary && can_decode(*code.binary) ? code.binary.get() : nullptr;
+    binaries_.add(binary);
+    tables_.add(binary ? std::make_unique<UnwindTable>(*binary) : nullptr);
+    // Go keeps frame pointers, but its rules do not mention them.
+    describes_frames_.add(binary && abi_of(binary->image().architecture()).has_frame_records &&
+                          !binary->image().section(".gopclntab"));
+  }
+}
+
+CompactRule CodeIndex::rule_at(ModuleId module, Address address) const {
+  return binary(module) ? tables_[module]->compact_rule_at(address) : CompactRule{};
+}
+
+Linkage CodeIndex::linkage(ModuleId module, const CompactRule& rule) const {
+  using enum CompactRule::Kind;
+  if (!module || !describes_frames_[module] || (rule.kind != from_stack_pointer && rule.kind != from_frame_pointer))
+    return Linkage::unknown;
+  const Abi abi = abi_of(binaries_[module]->image().architecture());
+  const bool has_record =
+      rule.frame_pointer_offset != 0 && rule.frame_pointer_offset + abi.word_size == rule.return_address_offset;
+  // On AArch64 the rule stays with the stack pointer even when there is a frame.
+  if (has_record &&
+      (abi.has_link_register || (rule.kind == from_frame_pointer && rule.cfa_offset == 2 * abi.word_size)))
+    return Linkage::framed;
+  const bool was_popped = rule.kind == from_stack_pointer && rule.cfa_offset + rule.frame_pointer_offset < 0;
+  return rule.frame_pointer_offset == 0 || was_popped ? Linkage::inherited : Linkage::clobbered;
+}
+
+RoutineId CodeIndex::routine_at(ModuleId module, Address address) {
+  if (!binary(module)) return {};
+  const Symbol* symbol = binaries_[module]->symbols().find(address);
+  const std::optional<CodeRange> range =
+      symbol ? CodeRange{symbol->start, symbol->end} : tables_[module]->range_at(address);
+  if (!range) return {};
+  RoutineId& id = routine_ids_[{module, range->start}];
+  if (!id) {
+    id = RoutineId(routines_.size());
+    routines_.push_back({{module, *range, symbol}});
+  }
+  return id;
+}
+
+const RoutineFacts& CodeIndex::facts(RoutineId id) {
+  Known& known = routines_[id.index()];
+  if (!known.facts) known.facts = scan(known.routine);
+  return *known.facts;
+}
+
+RoutineFacts CodeIndex::scan(const Routine& routine) {
+  RoutineFacts facts;
+  if (routine.symbol && routine.symbol->is_plt_stub) {
+    facts.jumps = definitions_of(routine.symbol->name.substr(0, routine.symbol->name.rfind('@')));
+    return facts;
+  }
+  const Binary& code = *binaries_[routine.module];
+  const Abi abi = abi_of(code.image().architecture());
+  std::vector<Transfer> transfers = transfers_in(code, routine.range.start, routine.range.end);
+  std::erase_if(transfers, [&](const Transfer& transfer) {
+    return transfer.action == Transfer::Action::jump && transfer.target == Transfer::Target::direct &&
+           routine.range.contains(transfer.address);
+  });
+  std::vector<Address> places(transfers.size());
+  std::ranges::transform(transfers, places.begin(), &Transfer::start);
+  const std::vector<CompactRule> rules = tables_[routine.module]->compact_rules_at(places);
+
+  for (std::size_t at = 0; at < transfers.size(); ++at) {
+    const Transfer& transfer = transfers[at];
+    const Linkage here = linkage(routine.module, rules[at]);
+    // ARM's exception tables give one rule for a whole function.
+    const bool may_be_done = here == Linkage::unknown || has_empty_frame(rules[at], abi);
+    const bool is_direct = transfer.target == Transfer::Target::direct;
+    facts.sets_up_frame = facts.sets_up_frame || here == Linkage::framed;
+    if (transfer.action == Transfer::Action::leave) {
+      facts.returns = facts.returns || may_be_done;
+    } else if (transfer.action == Transfer::Action::jump) {
+      if (is_direct ? leaves_for_good(routine, transfer, rules[at]) : may_be_done)
+        facts.jumps.add(targets_of(routine.module, transfer));
+    } else if (const RoutineId callee = is_direct ? routine_at(routine.module, transfer.address) : RoutineId();
+               !is_direct || (callee && this->routine(callee).range.start == transfer.address)) {
+      // A 64-bit function that has pushed nothing cannot call: its stack is not aligned, or its link register is live.
+      if (here == Linkage::unknown || abi.word_size == 4 || is_direct || !has_empty_frame(rules[at], abi)) {
+        facts.calls.push_back({transfer.end, here, targets_of(routine.module, transfer)});
+      }
+    }
+  }
+  return facts;
+}
+
+// Tells a real jump out of a function from bytes that only look like one.
+bool CodeIndex::leaves_for_good(const Routine& routine, const Transfer& jump, const CompactRule& rule) {
+  const RoutineId target = routine_at(routine.module, jump.address);
+  if (!target) return false;
+  const bool is_start = this->routine(target).range.start == jump.address;
+  const bool is_short = jump.end - jump.start == 2;
+  if (linkage(routine.module, rule) == Linkage::unknown) return is_start || !is_short;
+  const CompactRule there = rule_at(routine.module, jump.address);
+  return (is_start || !is_short) && there.kind == rule.kind && there.cfa_offset == rule.cfa_offset;
+}
+
+Destinations CodeIndex::targets_of(ModuleId module, const Transfer& transfer) {
+  if (transfer.target == Transfer::Target::direct) {
+    if (const RoutineId target = routine_at(module, transfer.address)) return {{target}};
+  } else if (transfer.target == Transfer::Target::slot) {
+    if (const std::string_view name = binaries_[module]->symbol_in_slot(transfer.address); !name.empty())
+      return definitions_of(name);
+  }
+  return {.anywhere = true};
+}
+
+// Any module may define the name: the recording does not say which one won.
+const Destinations& CodeIndex::definitions_of(std::string_view name) {
+  const auto [entry, added] = definitions_.try_emplace(name);
+  Destinations& found = entry->second;
+  if (!added) return found;
+  for (const ModuleId module : binaries_.ids()) {
+    if (!binaries_[module]) continue;
+    if (binaries_[module]->is_indirect_function(name)) {
+      found.chosen_in.push_back(module);
+      continue;
+    }
+    for (const Address address : binaries_[module]->addresses_of(name)) {
+      if (const RoutineId defined = routine_at(module, address)) found.routines.push_back(defined);
+    }
+  }
+  found.anywhere = found.routines.empty() && found.chosen_in.empty();
+  return found;
+}
+
+Destinations CodeIndex::with_jumps(Destinations start) {
+  std::size_t next = 0;
+  for (; next < std::min(start.routines.size(), most_jump_targets); ++next)
+    start.add(facts(start.routines[next]).jumps);
+  start.anywhere = start.anywhere || next < start.routines.size();
+  return start;
+}
+
+bool CodeIndex::includes(const Destinations& destinations, RoutineId id) {
+  if (std::ranges::find(destinations.routines, id) != destinations.routines.end()) return true;
+  const Routine& candidate = routine(id);
+  if (std::ranges::find(destinations.chosen_in, candidate.module) == destinations.chosen_in.end()) return false;
+  // The variants of such a function are private, and nearly all call nothing.
+  const bool is_private =
+      !candidate.symbol || (candidate.symbol->name.starts_with("__") && !candidate.symbol->is_plt_stub);
+  return is_private && facts(id).calls.size() <= 1;
+}
+
+}  // namespace proflens

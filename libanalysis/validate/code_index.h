@@ -1,0 +1,105 @@
+// code_index.h: what the binaries say of their functions: how each frame is linked, and where its code can go.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <map>
+
+#include "binary/call_site.h"
+#include "symbolize/raw_profile.h"
+#include "unwind/unwind_table.h"
+
+namespace proflens {
+
+// A function or PLT stub, known by its symbol or, in a stripped binary, by its frame description.
+using RoutineId = Id<struct RoutineTag>;
+
+// What the frame pointer register holds at some address.
+enum class Linkage : std::uint8_t {
+  // This function's frame record.
+  framed,
+  // Still the caller's value.
+  inherited,
+  // Perhaps anything.
+  clobbered,
+  unknown,
+};
+
+// Where a call or jump may lead.
+struct Destinations {
+  std::vector<RoutineId> routines;
+  // Modules that pick the function at load time, as for memcpy.
+  std::vector<ModuleId> chosen_in;
+  bool anywhere = false;
+
+  void add(const Destinations& other);
+};
+
+struct CallOut {
+  Address return_address;
+  Linkage linkage = Linkage::unknown;
+  Destinations targets;
+};
+
+struct RoutineFacts {
+  std::vector<CallOut> calls;
+  // Tail calls, and jumps into parts that the compiler split off.
+  Destinations jumps;
+  bool sets_up_frame = false;
+  bool returns = false;
+};
+
+struct Routine {
+  ModuleId module;
+  CodeRange range;
+  const Symbol* symbol = nullptr;
+};
+
+// Everything is worked out on first use, and kept.
+class CodeIndex {
+ public:
+  explicit CodeIndex(const RawProfile& raw);
+
+  // Null unless the module is user code that can be decoded.
+  [[nodiscard]] const Binary* binary(ModuleId module) const { return module ? binaries_[module] : nullptr; }
+  [[nodiscard]] CompactRule rule_at(ModuleId module, Address address) const;
+  [[nodiscard]] Linkage linkage(ModuleId module, const CompactRule& rule) const;
+
+  [[nodiscard]] bool begins_description(ModuleId module, Address address) const {
+    const std::optional<CodeRange> range = tables_[module]->range_at(address);
+    return range && range->start == address;
+  }
+
+  // None if nothing says what is there.
+  RoutineId routine_at(ModuleId module, Address address);
+  [[nodiscard]] const Routine& routine(RoutineId id) const { return routines_[id.index()].routine; }
+  const RoutineFacts& facts(RoutineId id);
+
+  // Where a transfer in `module` goes first.
+  Destinations targets_of(ModuleId module, const Transfer& transfer);
+  // With all that is reached from there by jumps.
+  Destinations with_jumps(Destinations start);
+  // Whether the routine is certainly or, through `chosen_in`, plausibly one of them.
+  bool includes(const Destinations& destinations, RoutineId id);
+
+ private:
+  struct Known {
+    Routine routine;
+    std::optional<RoutineFacts> facts;
+  };
+
+  const Destinations& definitions_of(std::string_view name);
+  RoutineFacts scan(const Routine& routine);
+  bool leaves_for_good(const Routine& routine, const Transfer& jump, const CompactRule& rule);
+
+  IdVector<ModuleId, const Binary*> binaries_;
+  IdVector<ModuleId, std::unique_ptr<UnwindTable>> tables_;
+  // Whether the unwind rules tell if a frame record exists.
+  IdVector<ModuleId, bool> describes_frames_;
+  std::deque<Known> routines_;
+  absl::flat_hash_map<std::pair<ModuleId, Address>, RoutineId> routine_ids_;
+  std::map<std::string_view, Destinations> definitions_;
+};
+
+}  // namespace proflens

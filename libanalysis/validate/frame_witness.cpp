@@ -1,0 +1,191 @@
+#include "validate/frame_witness.h"
+
+#include <algorithm>
+
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace proflens {
+namespace {
+
+bool is_entry_name(std::string_view name) {
+  static constexpr std::string_view names[] = {"main",
+                                               "_start",
+                                               "__libc_start_main",
+                                               "__libc_start_main_impl",
+                                               "__libc_start_call_main",
+                                               "__libc_init",
+                                               "_dl_start_user",
+                                               "start_thread",
+                                               "thread_start",
+                                               "__start_thread",
+                                               "clone",
+                                               "clone3",
+                                               "__clone",
+                                               "__clone3",
+                                               "execute_native_thread_routine",
+                                               "gomp_thread_start",
+                                               "__start_context",
+                                               "__startcontext",
+                                               "make_fcontext",
+                                               "runtime.goexit",
+                                               "runtime.goexit.abi0"};
+  return std::ranges::find(names, name) != std::end(names);
+}
+
+bool is_returned_to(const RawFrame& frame) {
+  return frame.kind == FrameKind::return_address || frame.kind == FrameKind::link_register;
+}
+
+Address place_of(const RawFrame& frame) { return is_returned_to(frame) ? frame.address - 1 : frame.address; }
+
+const Link sound_link;
+
+}  // namespace
+
+FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs) : raw_(raw), code_(raw), facts_(raw.frames.size()) {
+  // Loading a table blocks other threads that want it, so each takes a module of its own first.
+  parallel_for(raw.code.size(), jobs, [&](std::size_t module) {
+    if (const Binary* binary = code_.binary(ModuleId(module))) static_cast<void>(binary->symbols());
+  });
+  constexpr std::size_t frames_per_task = 2048;
+  parallel_for((facts_.size() + frames_per_task - 1) / frames_per_task, jobs, [&](std::size_t task) {
+    for (std::size_t at = task * frames_per_task; at < std::min(facts_.size(), (task + 1) * frames_per_task); ++at)
+      examine(RawFrameId(at));
+  });
+}
+
+void FrameWitness::examine(RawFrameId id) {
+  const RawFrame& frame = raw_.frames[id];
+  Facts& facts = facts_[id];
+  if (!frame.module) {
+    if (is_returned_to(frame)) facts.standing = frame.address == Address() ? Standing::null : Standing::not_code;
+    return;
+  }
+  const ModuleCode& code = raw_.code[frame.module];
+  const SymbolTable* symbols = code.kind == ModuleKind::user ? code.symbol_table() : nullptr;
+  const Symbol* symbol = symbols ? symbols->find(place_of(frame)) : nullptr;
+  facts.is_entry = symbol && is_entry_name(symbol->name);
+  const Binary* binary = code_.binary(frame.module);
+  if (!binary || !is_returned_to(frame)) return;
+
+  if (const std::optional<Transfer> call = call_before(*binary, frame.address)) {
+    facts.standing = Standing::after_call;
+    facts.call = *call;
+  } else if (!binary->image().is_code(frame.address)) {
+    facts.standing = Standing::not_code;
+  } else if (code_.rule_at(frame.module, frame.address).kind == CompactRule::Kind::signal_frame) {
+    facts.standing = Standing::signal_return;
+  } else {
+    const Symbol* here = symbols->find(frame.address);
+    const bool begins_function =
+        here ? here->start == frame.address : code_.begins_description(frame.module, frame.address);
+    facts.standing = begins_function || facts.is_entry ? Standing::trampoline : Standing::misplaced;
+    // Only main is ever called.
+    if (symbol && symbol->name == "main" && !begins_function) facts.standing = Standing::misplaced;
+  }
+  if (facts.standing != Standing::after_call) facts.is_entry = false;
+}
+
+bool FrameWitness::looks_like_entry(RawFrameId id) {
+  const RawFrame& frame = raw_.frames[id];
+  if (code_.rule_at(frame.module, place_of(frame)).kind == CompactRule::Kind::outermost) return true;
+  if (standing(id) != Standing::after_call || facts_[id].call.target == Transfer::Target::direct) return false;
+  const RoutineId routine = routine_of(id);
+  if (!routine || code_.routine(routine).symbol) return false;
+  const std::string_view library = base_name(raw_.profile.modules[frame.module].path);
+  if (library.starts_with("libstdc++") || library.starts_with("libgomp")) return true;
+  // Unlike qsort and other callers of callbacks, the code that starts main or a thread never returns.
+  return (library.starts_with("libc.") || library.starts_with("libc-") || library.starts_with("libpthread")) &&
+         !code_.facts(routine).returns;
+}
+
+Linkage FrameWitness::linkage(RawFrameId id) {
+  std::optional<Linkage>& known = facts_[id].linkage;
+  if (known) return *known;
+  const RawFrame& frame = raw_.frames[id];
+  known = code_.linkage(frame.module, code_.rule_at(frame.module, place_of(frame)));
+  // Between saving the frame pointer and setting it, it is still the caller's.
+  if (known == Linkage::clobbered && !is_returned_to(frame) && routine_of(id) &&
+      code_.facts(routine_of(id)).sets_up_frame)
+    known = Linkage::inherited;
+  return *known;
+}
+
+bool FrameWitness::is_frameless_by_design(RawFrameId id) {
+  const RoutineId routine = routine_of(id);
+  if (is_returned_to(raw_.frames[id]) || linkage(id) == Linkage::clobbered) return false;
+  return !routine || code_.facts(routine).sets_up_frame || code_.facts(routine).calls.empty();
+}
+
+bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {
+  if (!is_possible(standing(link_register))) return false;
+  const RawFrame& frame = raw_.frames[id];
+  const CompactRule rule = code_.rule_at(frame.module, frame.address);
+  if (rule.kind == CompactRule::Kind::from_stack_pointer || rule.kind == CompactRule::Kind::from_frame_pointer)
+    return rule.return_address_offset == 0;
+  return standing(link_register) == Standing::after_call && routine_of(id) &&
+         routine_of(link_register) != routine_of(id) && can_enter(link_register, id, true);
+}
+
+RoutineId FrameWitness::routine_of(RawFrameId id) {
+  return code_.routine_at(raw_.frames[id].module, place_of(raw_.frames[id]));
+}
+
+bool FrameWitness::can_enter(RawFrameId caller, RawFrameId callee, bool for_certain) {
+  const Transfer& call = facts_[caller].call;
+  const RoutineId routine = call.target == Transfer::Target::unknown ? RoutineId() : routine_of(callee);
+  if (!routine) return !for_certain;
+  const ModuleId module = raw_.frames[caller].module;
+  if (call.target == Transfer::Target::direct && module == raw_.frames[callee].module &&
+      code_.routine(routine).range.contains(call.address))
+    return true;
+  const Destinations reached = code_.with_jumps(code_.targets_of(module, call));
+  return code_.includes(reached, routine) || (!for_certain && (reached.anywhere || !reached.chosen_in.empty()));
+}
+
+const Link& FrameWitness::link(RawFrameId caller, RawFrameId callee) {
+  Facts& facts = facts_[callee];
+  if (facts.last_caller == caller) return *facts.last_link;
+  const Link*& known = links_[{caller, callee}];
+  if (!known) {
+    Link judged = judge(caller, callee);
+    known = judged.kind == Link::Kind::sound ? &sound_link : &unsound_links_.emplace_back(std::move(judged));
+  }
+  facts.last_caller = caller;
+  return *(facts.last_link = known);
+}
+
+Link FrameWitness::judge(RawFrameId caller, RawFrameId callee) {
+  const bool is_signal = standing(callee) == Standing::signal_return;
+  const Linkage own = linkage(callee);
+  const bool skips = is_signal || own == Linkage::inherited || own == Linkage::clobbered;
+  if (standing(caller) != Standing::after_call) return {skips ? Link::Kind::skips_frames : Link::Kind::sound};
+  if (!skips && can_enter(caller, callee, false)) return {};
+
+  const Destinations called = code_.with_jumps(code_.targets_of(raw_.frames[caller].module, facts_[caller].call));
+  Bridge bridge = bridge_call(code_, called, is_signal ? RoutineId() : routine_of(callee));
+  // Hand-written code often has a frame that its rules do not describe.
+  if (skips && !is_signal && bridge.support != Bridge::Support::connected && can_enter(caller, callee, true)) return {};
+  // With no rule to go by, only a path through the binary overrules the recording.
+  if (own == Linkage::unknown && !is_signal && bridge.support != Bridge::Support::connected) return {};
+  return {skips ? Link::Kind::skips_frames : Link::Kind::impossible, std::move(bridge)};
+}
+
+std::vector<ModuleId> FrameWitness::misfit_modules() const {
+  IdVector<ModuleId, std::pair<std::size_t, std::size_t>> tallies(raw_.code.size());
+  for (const RawFrameId id : facts_.ids()) {
+    if (raw_.frames[id].kind != FrameKind::return_address) continue;
+    if (standing(id) == Standing::after_call) ++tallies[raw_.frames[id].module].first;
+    if (standing(id) == Standing::misplaced) ++tallies[raw_.frames[id].module].second;
+  }
+  std::vector<ModuleId> misfits;
+  for (const ModuleId module : tallies.ids()) {
+    const auto [fitting, misplaced] = tallies[module];
+    if (raw_.profile.modules[module].build_id.empty() && misplaced >= 2 && misplaced > 2 * fitting)
+      misfits.push_back(module);
+  }
+  return misfits;
+}
+
+}  // namespace proflens

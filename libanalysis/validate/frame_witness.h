@@ -1,0 +1,85 @@
+// frame_witness.h: what the binary says of each distinct frame, and of each pair of neighbouring frames.
+#pragma once
+
+#include "validate/call_bridge.h"
+
+namespace proflens {
+
+enum class Standing : std::uint8_t {
+  // There is no code to check it against, or it is no return address.
+  unchecked,
+  after_call,
+  // Put on the stack to be returned to: the root of a coroutine.
+  trampoline,
+  signal_return,
+  // In code, but after no call.
+  misplaced,
+  not_code,
+  null,
+};
+
+// Whether the frame can be real.
+[[nodiscard]] constexpr bool is_possible(Standing standing) { return standing <= Standing::signal_return; }
+
+// How a frame is tied to the return address recorded above it.
+struct Link {
+  enum class Kind : std::uint8_t {
+    sound,
+    // The callee keeps no frame record here, so the return address is that of an outer frame, or stale.
+    skips_frames,
+    // The callee has a frame record, but the call above it goes elsewhere.
+    impossible,
+  };
+
+  Kind kind = Kind::sound;
+  Bridge bridge;
+};
+
+class FrameWitness {
+ public:
+  FrameWitness(const RawProfile& raw, unsigned jobs);
+
+  [[nodiscard]] Standing standing(RawFrameId frame) const { return facts_[frame].standing; }
+  // main, a thread's start routine, or the like.
+  [[nodiscard]] bool is_entry(RawFrameId frame) const { return facts_[frame].is_entry; }
+  // For a stack that ends at this frame: whether it looks like an entry in a stripped runtime library.
+  bool looks_like_entry(RawFrameId frame);
+
+  Linkage linkage(RawFrameId frame);
+  // Whether compilers leave out the frame here even under -fno-omit-frame-pointer: in a prologue, an epilogue, a PLT
+  // stub or a function that calls nothing.
+  bool is_frameless_by_design(RawFrameId frame);
+  // Whether the link register holds the return address of the interrupted frame.
+  bool returns_to(RawFrameId frame, RawFrameId link_register);
+
+  // `caller` was found by following the frame pointer from `callee`.
+  const Link& link(RawFrameId caller, RawFrameId callee);
+
+  // Modules whose return addresses mostly follow no call, so that the file cannot be the one that ran.
+  [[nodiscard]] std::vector<ModuleId> misfit_modules() const;
+
+ private:
+  struct Facts {
+    Standing standing = Standing::unchecked;
+    bool is_entry = false;
+    std::optional<Linkage> linkage;
+    Transfer call;
+    // Most frames have one caller.
+    RawFrameId last_caller;
+    const Link* last_link = nullptr;
+  };
+
+  void examine(RawFrameId id);
+  RoutineId routine_of(RawFrameId frame);
+  // Whether the call before `caller` can have entered `callee`, directly or by jumps.
+  bool can_enter(RawFrameId caller, RawFrameId callee, bool for_certain);
+  Link judge(RawFrameId caller, RawFrameId callee);
+
+  const RawProfile& raw_;
+  CodeIndex code_;
+  IdVector<RawFrameId, Facts> facts_;
+  absl::flat_hash_map<std::pair<RawFrameId, RawFrameId>, const Link*> links_;
+  std::deque<Link> unsound_links_;
+};
+
+}  // namespace proflens

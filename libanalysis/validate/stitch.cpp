@@ -1,0 +1,135 @@
+#include "validate/stitch.h"
+
+#include <algorithm>
+
+#include "validate/added_frames.h"
+
+namespace proflens {
+namespace {
+
+// How many frames of context are compared, and with how many samples before and after in time.
+constexpr std::size_t longest_context = 12;
+constexpr std::ptrdiff_t nearby_donors = 24;
+// Joins that no stack pointer confirms could go round a recursion for ever.
+constexpr int most_unconfirmed_joins = 24;
+
+// Unwound frames of all samples, in one array like their stack pointers.
+using Place = std::size_t;
+
+struct Sighting {
+  std::size_t sample;
+  Place place;
+};
+
+class Stitcher {
+ public:
+  explicit Stitcher(RawProfile& raw)
+      : raw_(raw),
+        samples_(raw.profile.samples),
+        added_(raw),
+        frames_(raw.stack_pointers.size()),
+        markers_(samples_.size()) {
+    std::vector<RawFrameId> path;
+    for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
+      if (first(sample) == end(sample)) continue;
+      raw.stacks.path_to(samples_[sample].stack, path);
+      markers_[sample] = path.front();
+      std::copy_n(path.begin() + 1, end(sample) - first(sample), frames_.begin() + first(sample));
+      if (!is_cut(sample)) continue;
+      at_depth_[depth_key(sample, first(sample))];
+      anywhere_[{samples_[sample].metric, frames_[first(sample)]}];
+    }
+    for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
+      for (Place place = first(sample) + 1; place < end(sample); ++place) {
+        const auto wanted = anywhere_.find(std::pair(samples_[sample].metric, frames_[place]));
+        if (wanted == anywhere_.end()) continue;
+        wanted->second.push_back({sample, place});
+        if (const auto exact = at_depth_.find(depth_key(sample, place)); exact != at_depth_.end())
+          exact->second.push_back({sample, place});
+      }
+    }
+  }
+
+  StackId stitched(std::size_t sample) {
+    // A further counter of a group has the stack of the sample before it.
+    if (sample > 0 && first(sample) == end(sample) && samples_[sample].stack == samples_[sample - 1].stack)
+      return last_;
+    if (!is_cut(sample)) return last_ = samples_[sample].stack;
+    raw_.stacks.path_to(samples_[sample].stack, own_);
+    // Leaf first, so that it grows outwards.
+    joined_.assign(own_.rbegin(), own_.rend() - 1);
+    const std::size_t recorded = joined_.size();
+    std::size_t last_donor = sample;
+    for (int unconfirmed = 0; is_cut(last_donor);) {
+      const Sighting* donor = best_of(at_depth_[depth_key(last_donor, first(last_donor))], sample);
+      if (!donor && unconfirmed++ < most_unconfirmed_joins)
+        donor = best_of(anywhere_[{samples_[sample].metric, joined_.back()}], sample);
+      if (!donor || joined_.size() > most_unwound) break;
+      for (Place place = donor->place; place-- > first(donor->sample);) joined_.push_back(frames_[place]);
+      last_donor = donor->sample;
+    }
+
+    StackId stack = raw_.stacks.child({}, markers_[last_donor]);
+    for (std::size_t at = joined_.size(); at-- > 0;) {
+      RawFrame frame = raw_.frames[joined_[at]];
+      frame.origin = Origin::guessed;
+      stack = at < recorded ? raw_.stacks.child(stack, joined_[at]) : added_.below(stack, frame);
+    }
+    return last_ = stack;
+  }
+
+ private:
+  static constexpr std::size_t most_unwound = 1 << 16;
+  using DepthKey = std::tuple<MetricId, RawFrameId, ProcessAddress>;
+
+  [[nodiscard]] Place first(std::size_t sample) const { return raw_.first_stack_pointer[sample]; }
+  [[nodiscard]] Place end(std::size_t sample) const { return raw_.first_stack_pointer[sample + 1]; }
+  [[nodiscard]] bool is_cut(std::size_t sample) const {
+    return markers_[sample] && raw_.frames[markers_[sample]].kind == FrameKind::ran_out_of_dump;
+  }
+  // The same return address at the same stack pointer is very likely the same call, or a repeat of it.
+  [[nodiscard]] DepthKey depth_key(std::size_t sample, Place place) const {
+    return {samples_[sample].metric, frames_[place], raw_.stack_pointers[place]};
+  }
+
+  // Of those near in time, the one that shares most frames with the outer end of the stack so far.
+  [[nodiscard]] const Sighting* best_of(const std::vector<Sighting>& sightings, std::size_t sample) const {
+    const auto now = std::ranges::lower_bound(sightings, sample, {}, &Sighting::sample);
+    const Sighting* best = nullptr;
+    std::pair<std::size_t, std::size_t> best_score;
+    const auto last = now + std::min(nearby_donors, sightings.end() - now);
+    for (auto other = now - std::min(nearby_donors, now - sightings.begin()); other != last; ++other) {
+      const std::size_t most = std::min({longest_context, joined_.size(), end(other->sample) - other->place});
+      std::size_t shared = 1;
+      while (shared < most && frames_[other->place + shared] == joined_[joined_.size() - 1 - shared]) ++shared;
+      const std::pair score(shared, SIZE_MAX - (std::max(sample, other->sample) - std::min(sample, other->sample)));
+      if (score <= best_score) continue;
+      best_score = score;
+      best = &*other;
+    }
+    return best;
+  }
+
+  RawProfile& raw_;
+  const std::vector<Sample>& samples_;
+  AddedFrames added_;
+  std::vector<RawFrameId> frames_;
+  std::vector<RawFrameId> markers_;
+  // Where the outermost frames of cut stacks were seen with a caller, in time order.
+  absl::flat_hash_map<DepthKey, std::vector<Sighting>> at_depth_;
+  absl::flat_hash_map<std::pair<MetricId, RawFrameId>, std::vector<Sighting>> anywhere_;
+  std::vector<RawFrameId> own_;
+  std::vector<RawFrameId> joined_;
+  StackId last_;
+};
+
+}  // namespace
+
+std::vector<StackId> stitch_stacks(RawProfile& raw) {
+  Stitcher stitcher(raw);
+  std::vector<StackId> stacks(raw.profile.samples.size());
+  for (std::size_t sample = 0; sample < stacks.size(); ++sample) stacks[sample] = stitcher.stitched(sample);
+  return stacks;
+}
+
+}  // namespace proflens
