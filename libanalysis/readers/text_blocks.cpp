@@ -2,10 +2,16 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+
 namespace proflens {
 
 TextBlocks::TextBlocks(Input& input, const LoadOptions& options)
-    : input_(input), options_(options), text_(input.text()), ended_size_(text_.rfind('\n') + 1) {}
+    : input_(input), options_(options), text_(input.text()), ended_size_(text_.rfind('\n') + 1) {
+  if (ended_size_ == 0 && contains(trim(text_), "\r")) {
+    throw error_at_line(input.name(), 1, "its lines end in a carriage return alone. Convert it with `tr '\\r' '\\n'`");
+  }
+}
 
 void TextBlocks::for_each_block(const std::function<void(std::string_view)>& parse) const {
   constexpr std::size_t block_size = 4 << 20;

@@ -31,6 +31,14 @@ bool Data::is_from_glibc() const {
          has_library_shape(histograms.front());
 }
 
+std::uint64_t Data::caller_window() const {
+  const std::uint64_t window = 2 * pointer_size;
+  const Address low = histograms.empty() ? Address() : histograms.front().low;
+  const auto is_rounded = [&](const CountedArc& arc) { return ((arc.from - low) & (window - 1)) == 0; };
+  // The BSDs round by less, and each in its own way.
+  return counts_calls() && (!is_gnu || std::ranges::all_of(arcs, is_rounded)) ? window : 1;
+}
+
 bool Data::is_in_range(Address address) const {
   return histograms.empty() || (address >= histograms.front().low && address <= histograms.back().high);
 }

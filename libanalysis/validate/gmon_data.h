@@ -56,6 +56,9 @@ struct Data {
   [[nodiscard]] bool counts_calls() const { return unit != "samples"; }
   // Whether the histogram has the shape that glibc gives it.
   [[nodiscard]] bool is_from_glibc() const;
+  // How many return addresses each `from` stands for. 1 if no C library rounded them: `gprof -s` gives the start of
+  // a line or function, and opgprof any address in the caller.
+  [[nodiscard]] std::uint64_t caller_window() const;
   // True if there is no histogram to tell by.
   [[nodiscard]] bool is_in_range(Address address) const;
   // Turns run-time addresses into the binary's.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/text.h"
 #include "symbolize/demangle.h"
 #include "validate/gmon_missing_time.h"
 
@@ -16,7 +17,7 @@ double share_of(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
 }
 
-std::optional<Finding> find_no_arcs(const Data& data, const Program* program) {
+std::optional<Finding> find_no_arcs(const Data& data, const Program* program, const Evidence& evidence) {
   if (!data.arcs.empty() || !data.counts_calls()) return std::nullopt;
   Finding finding{.code = "no-call-arcs",
                   .severity = Severity::warning,
@@ -29,7 +30,14 @@ std::optional<Finding> find_no_arcs(const Data& data, const Program* program) {
         "No calls were counted: the program was linked with -pg, but none of its code was compiled with it.";
     return finding;
   }
-  finding.severity = Severity::note;
+  // Only main, which nothing in the program calls, can take time and leave no arc.
+  const auto busy =
+      std::ranges::count_if(evidence.activity, [](const Activity& activity) { return activity.self > 0; });
+  const std::vector<Address> main = program->binary()->addresses_of("main");
+  const Symbol* const first = main.empty() ? nullptr : program->symbols().find(main.front());
+  const SymbolId id = first ? SymbolId(first - program->symbols().symbols().data()) : SymbolId();
+  if (busy <= (evidence.activity.contains(id) && evidence.activity[id].self > 0 ? 1 : 0))
+    finding.severity = Severity::note;
   finding.message =
       "No calls were counted. Likely, all that ran was inlined into main, or the other files were compiled without "
       "-pg.";
@@ -83,6 +91,27 @@ std::optional<Finding> find_uncounted_code(const Data& data, const Program& prog
       uncounted.size() > most_named ? fmt::format(" and {} more", uncounted.size() - most_named) : "");
   finding.fix = "Compile every source file and static library with -pg.";
   return finding;
+}
+
+std::optional<Finding> find_lost_clones(const Program& program, const Evidence& evidence) {
+  if (!evidence.is_summed) return std::nullopt;
+  Finding finding{
+      .code = "summed-by-gprof",
+      .message = "`gprof -s` wrote this file, and gave the calls of cloned functions to the symbols before them.",
+      .fix = "Give proflens the files that were summed."};
+  Cost cost = 0;
+  for (const SymbolId id : evidence.activity.ids()) {
+    const std::string_view name = program.symbols().symbols()[id.index()].name;
+    const Activity& activity = evidence.activity[id];
+    if (activity.self == 0 || activity.is_called || !contains(name, ".") || name.starts_with("__") ||
+        !owner_of_cold_part(name).empty())
+      continue;
+    cost += activity.self;
+    if (finding.functions.size() < most_named) finding.functions.push_back(demangle(name));
+  }
+  finding.share = share_of(cost, evidence.total);
+  finding.severity = severity_by_share(finding.share);
+  return cost > 0 ? std::optional(finding) : std::nullopt;
 }
 
 std::optional<Finding> find_threads(const Data& data, const Program& program) {
@@ -183,10 +212,11 @@ std::vector<Finding> examine(const Data& data, const Program* program, const Evi
   // What a cut file lacks needs no other explanation.
   if (!data.is_cut) {
     add(explain_missing_time(data, program));
-    add(find_no_arcs(data, program));
+    add(find_no_arcs(data, program, evidence));
   }
   if (program) {
     add(find_uncounted_code(data, *program, evidence));
+    add(find_lost_clones(*program, evidence));
     add(find_threads(data, *program));
   }
   add(find_full_bins(data, program));

@@ -28,6 +28,8 @@ struct TailCall {
 struct Evidence {
   IdVector<SymbolId, Activity> activity;
   Cost total = 0;
+  // The arcs join functions, not calls, as `gprof -s` writes them.
+  bool is_summed = false;
   // The most frequent first.
   std::vector<TailCall> tail_calls;
 };

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "model/cost.h"
 
@@ -56,44 +57,63 @@ std::string compare_ticks(const Data& data, const Program& program, std::uint64_
                      readable_count(data.ticks));
 }
 
-enum class Verdict { impossible, possible, confirmed };
+enum Verdict {
+  after_mcount,
+  unverifiable,
+  at_function_start,
+  in_prologue,
+  in_unnamed_code,
+  outside_range,
+  impossible,
+  verdicts
+};
 
-Verdict judge_callee(const Data& data, const Program& program, Address self) {
-  if (!program.image().is_code(self) && !program.image().is_code(self - 1)) return Verdict::impossible;
-  if (!data.counts_calls() || !program.can_decode()) return Verdict::possible;
+Verdict judge_callee(const Data& data, const Program& program, Address self, std::uint64_t load_address) {
+  // A library that was compiled with -pg leaves arcs that lead out of the range.
+  const Verdict refuted = data.is_in_range(self) ? impossible : outside_range;
+  self = self - load_address;
+  if (!program.image().is_code(self) && !program.image().is_code(self - 1)) return refuted;
+  if (!data.counts_calls() || !program.can_decode()) return unverifiable;
   const std::optional<KnownCall> call = program.call_before(self);
-  if (call && call->is_of_mcount()) return Verdict::confirmed;
-  if (call && call->name.empty()) return Verdict::possible;
-  // Run-time libraries built on -finstrument-functions give the start of the function.
+  if (call && call->is_of_mcount()) return after_mcount;
   const Symbol* const function = program.symbols().find(self);
-  return !data.is_from_glibc() && function && self - function->start <= 1 ? Verdict::possible : Verdict::impossible;
+  if (function && self - function->start <= 1) return at_function_start;
+  if (call && call->name.empty()) return unverifiable;
+  if (!function) return in_unnamed_code;
+  constexpr std::uint64_t usual_prologue = 64;
+  return self - function->start <= usual_prologue ? in_prologue : refuted;
 }
 
 void compare_arcs(const Data& data, const Program& program, Fit& fit) {
   absl::flat_hash_set<Address> seen;
   seen.reserve(std::min(data.arcs.size(), program.symbols().symbols().size()));
-  std::size_t impossible = 0;
-  std::size_t outside = 0;
-  Address example;
+  std::array<std::size_t, verdicts> counts{};
+  std::array<Address, verdicts> examples;
   for (const CountedArc& arc : data.arcs) {
     if (!seen.insert(arc.self).second) continue;
-    const Verdict verdict = judge_callee(data, program, arc.self - fit.load_address);
-    fit.is_confirmed |= verdict == Verdict::confirmed;
-    if (verdict != Verdict::impossible) continue;
-    // A library that was compiled with -pg leaves such arcs.
-    if (!data.is_in_range(arc.self)) {
-      ++outside;
-    } else if (impossible++ == 0) {
-      example = arc.self - fit.load_address;
-    }
+    const Verdict verdict = judge_callee(data, program, arc.self, fit.load_address);
+    if (counts[verdict]++ == 0) examples[verdict] = arc.self - fit.load_address;
   }
-  if (impossible > 0) {
+  // `gprof -s` gives the start of the line or function that calls mcount, and some run-time libraries the function's.
+  const bool gives_lines = data.caller_window() == 1 && fit.is_confirmed;
+  const bool gives_starts = gives_lines || counts[after_mcount] == 0;
+  if (gives_lines) counts[in_prologue] = 0;
+  if (gives_starts) counts[at_function_start] = 0;
+  if (gives_starts && (fit.is_confirmed || !program.binary()->has_full_symbols())) counts[in_unnamed_code] = 0;
+  std::size_t refuted = 0;
+  Address example;
+  for (const Verdict verdict : {at_function_start, in_unnamed_code, in_prologue, impossible}) {
+    refuted += counts[verdict];
+    if (counts[verdict] > 0) example = examples[verdict];
+  }
+  fit.is_confirmed |= counts[after_mcount] > 0;
+  if (refuted > 0) {
     const Symbol* const function = program.symbols().find(example);
     fit.mismatch =
-        fmt::format("{} of the {} functions that it counts {} no call of mcount in this program, such as {:#x}{}",
-                    readable_count(impossible), readable_count(seen.size()), impossible == 1 ? "meets" : "meet",
-                    example.value, function ? fmt::format(" in {}", function->name) : "");
-  } else if (outside > 0 && outside == seen.size() && !fit.is_confirmed) {
+        fmt::format("this program has no call of mcount at {} of the {} places that counted calls, such as {:#x}{}",
+                    readable_count(refuted), readable_count(seen.size()), example.value,
+                    function ? fmt::format(" in {}", function->name) : "");
+  } else if (!seen.empty() && counts[outside_range] == seen.size() && !fit.is_confirmed) {
     fit.mismatch = "none of its calls leads into this program's code";
   }
 }

@@ -4,19 +4,13 @@
 
 #include <algorithm>
 
-#include "support/text.h"
-#include "symbolize/demangle.h"
+#include "validate/gmon_timer_use.h"
 
 namespace proflens::gmon {
 namespace {
 
-using namespace std::string_view_literals;
-
 // A call of a profiled function takes at least a few nanoseconds, so this many take several ticks.
 constexpr std::uint64_t many_calls = 5'000'000;
-
-const std::initializer_list<std::string_view> signal_setters = {
-    "sigaction", "signal", "sigset", "bsd_signal", "sysv_signal", "__sysv_signal", "sigignore"};
 
 struct Cause {
   // How strong the evidence is, from 0 to 100.
@@ -29,65 +23,20 @@ constexpr std::string_view leave_timer_alone =
     "Leave SIGPROF and ITIMER_PROF to the profiler in a -pg build (SIGVTALRM and ITIMER_VIRTUAL are free), or record "
     "with `perf record --call-graph dwarf`, which needs no signal.";
 
-// The instructions that make SIGPROF, which is 27, the first argument of a call.
-std::vector<std::string> loads_of_sigprof(const ElfFile& image) {
-  switch (image.architecture()) {
-    case Architecture::x86_64:
-      return {std::string("\xbf\x1b\0\0\0"sv)};
-    case Architecture::x86:
-      return {"\x6a\x1b", std::string("\xc7\x04\x24\x1b\0\0\0"sv)};
-    case Architecture::aarch64:
-      return {"\x60\x03\x80\x52"};
-    case Architecture::arm:
-      return {"\x1b\x20", std::string("\x1b\0\xa0\xe3"sv)};
-    case Architecture::powerpc:
-    case Architecture::powerpc64:
-      return {std::string(image.byte_order() == std::endian::big ? "\x38\x60\0\x1b"sv : "\x1b\0\x60\x38"sv)};
+constexpr std::string_view unblock_signal = "Leave SIGPROF out of the blocked set, or take it out with sigdelset().";
+
+Cause cause_of(const TimerUse& use) {
+  const std::string evidence =
+      fmt::format("({} passes it to {})", use.function.empty() ? "its code" : use.function, use.callee);
+  switch (use.kind) {
+    case Interference::takes_signal:
+      return {100, "the program takes over SIGPROF, the profiler's timer signal " + evidence, leave_timer_alone};
+    case Interference::resets_timer:
+      return {100, "the program resets ITIMER_PROF, the timer behind the profiler's SIGPROF " + evidence,
+              leave_timer_alone};
     default:
-      return {};
+      return {100, "the program blocks SIGPROF, the profiler's timer signal " + evidence, unblock_signal};
   }
-}
-
-struct Takeover {
-  std::string function;
-  std::string_view setter;
-};
-
-// The name of the first known function that is called after `load`, if it sets a signal's action.
-std::string_view setter_after(const Program& program, Address load, Address limit) {
-  constexpr std::uint64_t reach = 128;
-  for (Address at = load; at <= std::min(limit, load + reach); at = at + program.code_alignment()) {
-    const std::optional<KnownCall> call = program.call_before(at);
-    if (at == load || !call || call->name.empty()) continue;
-    return std::ranges::find(signal_setters, call->name) != signal_setters.end() ? call->name : "";
-  }
-  return {};
-}
-
-std::optional<Takeover> find_takeover(const Program& program) {
-  if (!program.can_decode() || program.used_among(signal_setters).empty()) return std::nullopt;
-  for (const Section& section : program.image().sections()) {
-    if (section.name != ".text") continue;
-    const std::string_view code = as_text(section.stored);
-    for (const std::string& load : loads_of_sigprof(program.image())) {
-      for (std::size_t at = code.find(load); at != std::string_view::npos; at = code.find(load, at + 1)) {
-        if (at % program.code_alignment() != 0) continue;
-        const Symbol* const function = program.symbols().find(section.address + at);
-        // A static program holds the profiler's own call.
-        if (function && program.is_static() && (function->name == "profil" || function->name == "__profil")) continue;
-        const std::string_view setter = setter_after(program, section.address + at + load.size(),
-                                                     function ? function->end : section.address + section.size);
-        if (!setter.empty()) return Takeover{function ? demangle(function->name) : "", setter};
-      }
-    }
-    break;
-  }
-  return std::nullopt;
-}
-
-std::string describe(const Takeover& takeover) {
-  return fmt::format("the program takes over SIGPROF, the profiler's timer signal ({} passes it to {})",
-                     takeover.function.empty() ? "its code" : takeover.function, takeover.setter);
 }
 
 // Importing a function shows only that the program may call it. A static program holds them all anyway.
@@ -101,21 +50,24 @@ void add_causes_from_imports(const Program& program, bool ran_long, std::vector<
   add(ran_long ? 80 : 55, "the program resets ITIMER_PROF, the profiler's timer", program.used_among({"setitimer"}),
       leave_timer_alone);
   add(ran_long ? 70 : 40, "the program takes over or ignores SIGPROF, the profiler's timer signal",
-      program.used_among(signal_setters), leave_timer_alone);
-  add(ran_long ? 65 : 35, "the program blocks SIGPROF", program.used_among({"sigprocmask", "pthread_sigmask"}),
-      "Take SIGPROF out of the blocked set with sigdelset().");
+      signal_setters_in(program), leave_timer_alone);
+  add(ran_long                                  ? 65
+      : program.binary()->imports("sigfillset") ? 55
+                                                : 35,
+      "the program blocks SIGPROF", program.used_among({"sigprocmask", "pthread_sigmask"}), unblock_signal);
   add(ran_long ? 75 : 45, "the work is done in a forked child, which does not inherit the timer",
       program.used_among({"fork", "daemon"}),
       "Run in the foreground, or call moncontrol(0) and then moncontrol(1) in the child and set GMON_OUT_PREFIX.");
 }
 
-std::vector<Cause> rank_causes(const Data& data, const Program* program, const std::optional<Takeover>& takeover) {
+std::vector<Cause> rank_causes(const Data& data, const Program* program, const std::optional<TimerUse>& use) {
   const bool ran_long = data.calls >= many_calls;
   std::vector<Cause> causes;
   if (program) add_causes_from_imports(*program, ran_long, causes);
-  if (takeover) {
-    std::erase_if(causes, [](const Cause& cause) { return cause.fix == leave_timer_alone; });
-    causes.push_back({100, describe(*takeover), leave_timer_alone});
+  if (use) {
+    Cause proven = cause_of(*use);
+    std::erase_if(causes, [&](const Cause& cause) { return cause.fix == proven.fix; });
+    causes.push_back(std::move(proven));
   }
   if (!program)
     causes.push_back({ran_long ? 70 : 20, "the program has its own SIGPROF handler or timer", leave_timer_alone});
@@ -153,11 +105,13 @@ std::optional<Finding> explain_missing_time(const Data& data, const Program* pro
     finding.fix = "Check that the profiler was sampling while the program ran.";
     return data.ticks == 0 ? std::optional(finding) : std::nullopt;
   }
-  const std::optional<Takeover> takeover = program ? find_takeover(*program) : std::nullopt;
+  const std::optional<TimerUse> use = program ? find_timer_use(*program) : std::nullopt;
   const bool has_far_too_few = data.ticks <= data.calls / (20 * many_calls);
-  if (data.ticks > 0 && !takeover && !has_far_too_few) return std::nullopt;
+  // A signal is often blocked only for a moment, or named in order to unblock it.
+  const bool interferes = use && (use->kind != Interference::blocks_signal || data.ticks < 3);
+  if (data.ticks > 0 && !interferes && !has_far_too_few) return std::nullopt;
 
-  const std::vector<Cause> causes = rank_causes(data, program, takeover);
+  const std::vector<Cause> causes = rank_causes(data, program, use);
   const std::string calls =
       data.calls > 0 ? fmt::format(", but {} calls were counted", readable_count(data.calls)) : "";
   if (data.ticks == 0) {
@@ -168,12 +122,12 @@ std::optional<Finding> explain_missing_time(const Data& data, const Program* pro
     finding.message = fmt::format("Time is likely missing: there are {} ticks{}.", readable_count(data.ticks), calls);
   }
   finding.message += " Likely causes, the likeliest first:";
-  const std::size_t shown = std::min<std::size_t>(causes.size(), data.ticks > 0 && takeover ? 1 : 4);
+  const std::size_t shown = std::min<std::size_t>(causes.size(), data.ticks > 0 && use ? 1 : 4);
   for (std::size_t rank = 0; rank < shown; ++rank) {
     finding.message += fmt::format(" ({}) {}{}", rank + 1, causes[rank].text, rank + 1 < shown ? ";" : ".");
   }
   finding.fix = causes.front().fix;
-  if (takeover && !takeover->function.empty()) finding.functions = {takeover->function};
+  if (use && !use->function.empty()) finding.functions = {use->function};
   return finding;
 }
 

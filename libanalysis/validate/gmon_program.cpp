@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "binary/call_site.h"
 #include "binary/elf_tables.h"
 #include "support/text.h"
 
@@ -81,16 +80,19 @@ std::uint64_t Program::code_alignment() const {
   }
 }
 
-std::optional<KnownCall> Program::call_before(Address return_address) const {
-  const std::optional<Transfer> call = proflens::call_before(*binary_, return_address);
-  if (!call) return std::nullopt;
-  if (call->target == Transfer::Target::unknown) return KnownCall();
-  if (call->target == Transfer::Target::slot) return KnownCall{.name = binary_->symbol_in_slot(call->address)};
-  const Symbol* const target = symbols().find(call->address);
+KnownCall Program::target_of(const Transfer& transfer) const {
+  if (transfer.target == Transfer::Target::unknown) return {};
+  if (transfer.target == Transfer::Target::slot) return {.name = binary_->symbol_in_slot(transfer.address)};
+  const Symbol* const target = symbols().find(transfer.address);
   // PowerPC64 calls skip two instructions, and a stub can have a second entry.
   const std::uint64_t second_entry = code_alignment() > 1 ? 8 : 0;
-  if (!target || call->address - target->start > second_entry) return KnownCall{.is_direct = true};
-  return KnownCall{target, target->name.substr(0, target->name.find('@')), true};
+  if (!target || transfer.address - target->start > second_entry) return {.is_direct = true};
+  return {target, target->name.substr(0, target->name.find('@')), true};
+}
+
+std::optional<KnownCall> Program::call_before(Address return_address) const {
+  const std::optional<Transfer> call = proflens::call_before(*binary_, return_address);
+  return call ? std::optional(target_of(*call)) : std::nullopt;
 }
 
 bool Program::may_count_calls(const Symbol& function) const {

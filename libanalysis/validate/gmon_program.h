@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "binary/binary.h"
+#include "binary/call_site.h"
 
 namespace proflens::gmon {
 
@@ -45,6 +45,7 @@ class Program {
   [[nodiscard]] std::uint64_t code_alignment() const;
 
   [[nodiscard]] bool can_decode() const { return can_decode_; }
+  [[nodiscard]] KnownCall target_of(const Transfer& transfer) const;
   // The call that returns to this address, if there is one.
   [[nodiscard]] std::optional<KnownCall> call_before(Address return_address) const;
   // False only if it is certain that the function does not call mcount.

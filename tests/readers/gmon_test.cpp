@@ -217,6 +217,22 @@ TEST_CASE("the command line takes gprof's argument order and the files of GMON_O
   CHECK(contains(scratch.run(proflens_program() + " info $(ls run.* | head -1)"), "GNU, 64-bit"));
 }
 
+TEST_CASE("gmon.sum, in which gprof gives the starts of functions or lines, has the sum of the counts") {
+  const Scratch scratch;
+  scratch.run(fmt::format("gcc -pg {} {} && ./a.out && gprof -s a.out gmon.out gmon.out", GENERATE("", "-g", "-g -Og"),
+                          testdata("gmon/known_calls.c")));
+  Figures twice = arcs_of(load_profile(scratch.path("gmon.out")));
+  for (auto& [arc, calls] : twice) calls *= 2;
+  CHECK(twice["middle>leaf"] == 4000);
+  CHECK(arcs_of(load_profile(scratch.path("gmon.sum"))) == twice);
+  scratch.run(fmt::format("gprof -s {0} {0}.gmon && mv gmon.sum clone.sum", testdata("gmon/known_calls-x86_64")));
+  const LoadOptions options{.search = {.binaries = {testdata("gmon/known_calls-x86_64")}}};
+  CHECK(codes_of(load_profile(scratch.path("clone.sum"), options)) == "summed-by-gprof");
+
+  scratch.run("gprof -s a.out gmon.out && strip a.out");
+  CHECK(load_profile(scratch.path("gmon.sum")).modules.front().status == BinaryStatus::stripped);
+}
+
 TEST_CASE("a missing or empty gmon.out is explained") {
   const Scratch scratch;
   scratch.write("empty/gmon.out", "");

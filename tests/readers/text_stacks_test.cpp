@@ -62,6 +62,7 @@ TEST_CASE("fractional weights add up exactly") {
 
 TEST_CASE("a folded file that is damaged, cut or differential says so") {
   CHECK(contains(error_of("a;b 1\na;b\nc 2\n"), "line 2: "));
+  CHECK(contains(error_of("a;b 1\ra;c 2\r"), "carriage return"));
   CHECK(codes_of(read_bytes("a;b 1\na;b")) == "unfinished-file");
   CHECK(codes_of(read_bytes("a;b 1 2\na;c 3 4\n")) == "two-counts");
   CHECK(contains(error_of("Dear reader,\nthis is a letter.\n"), "not a profile"));
@@ -96,14 +97,16 @@ TEST_CASE("perf script gives events, threads, times, modules and inline frames")
 
 TEST_CASE("perf script is read whichever fields were asked for") {
   const std::string chain = "\n\t 10 leaf (/a)\n\t 20 main (/a)\n\n";
-  for (const char* line :
-       {"app 7 1.5: cycles: ", "app 7 cycles: ", "app  7 ", "", "app 7/7 K 1.000000001: cycles:u: ", "cycles: "}) {
+  for (const char* line : {"app 7 1.5: cycles: ", "app 7 cycles: ", "app  7 ", " 7257 ", "",
+                           "app 7/7 K 1.000000001: cycles:u: ", "cycles: "}) {
     INFO(line);
     CHECK(stacks_of(read_bytes(line + chain + line + chain)) == Stacks{{"main;leaf", 2}});
   }
   CHECK(stacks_of(read_bytes("worker 1 7          9 cycles: " + chain)) == Stacks{{"main;leaf", 9}});
-  for (const char* line : {"     cc1 7 1.5:          1 cycles:            401000 leaf+0x1 (/a)\n",
-                           "           401000 leaf\n", "              dd     7            401000 leaf\n"}) {
+  for (const char* line :
+       {"     cc1 7 1.5:          1 cycles:            401000 leaf+0x1 (/a)\n", "           401000 leaf\n",
+        "cycles:            401000 leaf\n", "              dd            401000 leaf\n",
+        "         1            401000 leaf\n", "              dd     7            401000 leaf\n"}) {
     INFO(line);
     CHECK(stacks_of(read_bytes(std::string(line) + line)) == Stacks{{"leaf", 2}});
   }

@@ -140,11 +140,14 @@ TEST_CASE("a handler that is set late leaves some ticks, and a warning") {
 TEST_CASE("with no ticks, the counts stay and the causes follow the evidence") {
   const auto [body, cause] = GENERATE(table<std::string, std::string>(
       {{"signal(SIGINT, SIG_IGN); usleep(1000); step();", "too short, or blocked"},
+       {"struct itimerval off = {0}; setitimer(ITIMER_PROF, &off, 0); step();", "resets ITIMER_PROF"},
+       {"sigset_t set = {0}; sigaddset(&set, SIGPROF); sigprocmask(SIG_BLOCK, &set, 0); step();", "blocks SIGPROF"},
        {"if (fork()) { wait(0); _exit(0); } for (int i = 0; i < 6000000; i++) step();", "forked child"},
        {"for (int i = 0; i < 6000000; i++) step();", "does not deliver the profiling timer"}}));
   const Scratch scratch;
   run_program(scratch,
-              "#include <signal.h>\n#include <sys/wait.h>\n#include <unistd.h>\nvoid step(void) {} int main(void) {" +
+              "#include <signal.h>\n#include <sys/time.h>\n#include <sys/wait.h>\n#include <unistd.h>\nvoid step(void) "
+              "{} int main(void) {" +
                   body + "}");
   scratch.write("gmon.out", without_ticks(read_file(scratch.path("gmon.out"))));
   const Finding finding = finding_of(load_profile(scratch.path("gmon.out")), "no-time-samples");

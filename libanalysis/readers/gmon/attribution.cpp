@@ -8,6 +8,16 @@
 namespace proflens::gmon {
 namespace {
 
+// mcount never returns to the start of a function, so such a file was written by something else.
+bool names_function_starts(const Data& data, const SymbolTable& symbols) {
+  constexpr std::size_t enough = 64;
+  return std::ranges::any_of(std::span(data.arcs).first(std::min(data.arcs.size(), enough)),
+                             [&](const CountedArc& arc) {
+                               const Symbol* const function = symbols.find(arc.self);
+                               return function && arc.self - function->start <= 1;
+                             });
+}
+
 class Attribution {
  public:
   Attribution(const Data& data, const Program& program, bool keep_lines)
@@ -15,8 +25,11 @@ class Attribution {
         program_(program),
         symbols_(program.symbols().symbols()),
         keep_lines_(keep_lines),
+
         start_of_(symbols_.size()) {
     evidence_.activity.resize(symbols_.size());
+    evidence_.is_summed = data.is_from_glibc() && names_function_starts(data, program.symbols());
+    window_ = evidence_.is_summed ? 1 : data.caller_window();
   }
 
   void add_ticks(Cost tick) {
@@ -141,19 +154,12 @@ class Attribution {
     }
   }
 
-  // The C library rounds a return address down to a multiple of two pointers, often into the function before.
-  [[nodiscard]] std::uint64_t window_of(Address from) const {
-    const std::uint64_t window = 2 * data_.pointer_size;
-    const Address low = data_.histograms.empty() ? Address() : data_.histograms.front().low;
-    return data_.counts_calls() && ((from - low) % window == 0 || !data_.is_gnu) ? window : 1;
-  }
-
   // Of the calls that return into the window, the likeliest to have led to `callee`.
   [[nodiscard]] std::optional<CallSite> find_site(Address from, const Symbol* callee) const {
     if (!program_.can_decode()) return std::nullopt;
     std::optional<CallSite> best;
     int best_rank = 0;
-    for (Address at = from, end = from + window_of(from); at < end; at = at + program_.code_alignment()) {
+    for (Address at = from, end = from + window_; at < end; at = at + program_.code_alignment()) {
       const std::optional<KnownCall> call = program_.call_before(at);
       if (!call || call->is_of_mcount()) continue;
       if (callee && call->target == callee) return CallSite{at, callee};
@@ -171,9 +177,8 @@ class Attribution {
 
   // With no call to go by, the function that holds most of the window.
   [[nodiscard]] Address guess_site(Address from) const {
-    const std::uint64_t window = window_of(from);
-    for (const Address at : {from + window / 2, from + window - 1, from}) {
-      if (program_.symbols().find(data_.counts_calls() ? at - 1 : at)) return data_.counts_calls() ? at : at + 1;
+    for (const Address at : {from + window_ / 2, from + window_ - 1, from}) {
+      if (program_.symbols().find(at - 1)) return at;
     }
     return from;
   }
@@ -187,9 +192,11 @@ class Attribution {
     const Symbol* caller = latest_caller_;
     const Symbol* callee = table.find(arc.self);
     Address return_address = arc.from;
-    if (keep_lines_ || is_busy || !caller || !callee || arc.from + window_of(arc.from) - 1 > caller->end ||
-        !data_.counts_calls()) {
-      const std::optional<CallSite> site = data_.counts_calls() ? find_site(arc.from, callee) : std::nullopt;
+    if (window_ == 1) {
+      caller = table.find(arc.from);
+      return_address = arc.from + 1;
+    } else if (keep_lines_ || is_busy || !caller || !callee || arc.from + window_ - 1 > caller->end) {
+      const std::optional<CallSite> site = find_site(arc.from, callee);
       return_address = site ? site->return_address : guess_site(arc.from);
       caller = table.find(return_address - 1);
       const Symbol* const target = site ? site->target : nullptr;
@@ -208,6 +215,8 @@ class Attribution {
   const Program& program_;
   std::span<const Symbol> symbols_;
   bool keep_lines_;
+  // The C library rounds a return address down to a multiple of this, often into the function before.
+  std::uint64_t window_;
 
   std::vector<Address> addresses_;
   IdVector<SymbolId, PlaceId> start_of_;

@@ -42,6 +42,8 @@ class ScriptParser {
     if (trim(line).empty()) {
       // Blank lines separate samples only where nothing else does.
       if (!has_sample_line_) finish_sample();
+    } else if (line.starts_with("PERF_RECORD_")) {
+      finish_sample();
     } else if (line.starts_with("# ") || trim(line) == "#") {
       add_comment(line);
     } else {
@@ -52,14 +54,17 @@ class ScriptParser {
   void add_other_line(std::string_view line) {
     const SampleLine sample = parse_sample_line(line);
     const bool is_indented = is_blank(line[0]);
-    if (sample.time || (sample.is_certain() && !(is_indented && sample.comm.empty())))
+    if (sample.time || sample.has_address() || (sample.is_certain() && !(is_indented && sample.comm.empty()))) {
       return start_sample(sample, line);
+    }
     if (const auto source = parse_source_line(line); source && open_) {
       take_only_frame();
       if (stacks_.has_frames()) stacks_.add_source(*source);
       return;
     }
-    const auto frame = is_indented ? parse_frame_line(line) : std::nullopt;
+    // A number alone is a thread or a period.
+    const bool is_number = (sample.tid || sample.period) && sample.comm.empty() && trim(sample.rest).empty();
+    const auto frame = is_indented && !is_number ? parse_frame_line(line) : std::nullopt;
     // A call chain that was indented with spaces.
     if (frame && open_ && !find_only_frame(open_->rest)) return add_frame(*frame, line);
     if (frame && !sample.tid) return start_sample({.rest = line}, line);
@@ -191,7 +196,7 @@ bool looks_like_perf_script(Bytes head) {
     // A folded stack ends in a number.
     if (parse_integer<Cost>(line.substr(line.find_last_of(" \t") + 1))) continue;
     if (is_blank(line[0]) && parse_frame_line(line) && (line[0] == '\t' || line.starts_with("    "))) return true;
-    if (sample.tid && (sample.is_certain() || (is_blank(line[0]) && find_only_frame(sample.rest)))) return true;
+    if (sample.has_address() || (sample.tid && sample.is_certain())) return true;
   }
   return false;
 }

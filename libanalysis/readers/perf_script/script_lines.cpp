@@ -11,6 +11,8 @@ namespace proflens::perf_script {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
+// An address is padded to 16 columns, after a space.
+constexpr std::size_t address_width = 17;
 constexpr std::string_view inlined_mark = "(inlined)";
 
 constexpr bool is_hex_digit(char character) { return is_digit(character) || (character >= 'a' && character <= 'f'); }
@@ -83,8 +85,7 @@ class LeadingWords {
 void parse_after_time(std::string_view text, SampleLine& sample) {
   std::string_view rest = text;
   const std::string_view word = take_word(rest);
-  // With no period, an address may come next; it is padded to 16 columns.
-  constexpr std::size_t address_width = 17;
+  // With no period, an address may come next.
   std::string_view following = rest;
   if (text.size() - rest.size() < address_width || take_word(following).ends_with(':')) {
     if ((sample.period = parse_integer<std::int64_t>(word))) text = rest;
@@ -104,7 +105,6 @@ SampleLine parse_without_time_or_event(std::string_view line) {
   for (sample.rest = line; !words.is_full();) {
     std::string_view rest = sample.rest;
     const std::string_view word = take_word(rest);
-    constexpr std::size_t address_width = 17;
     const bool is_address = !words.last().empty() && sample.rest.size() - rest.size() >= address_width;
     if (word.empty() || is_address || (is_numeric_field(words.last()) && !is_numeric_field(word))) break;
     words.add(word);
@@ -116,6 +116,11 @@ SampleLine parse_without_time_or_event(std::string_view line) {
 }
 
 }  // namespace
+
+bool SampleLine::has_address() const {
+  const std::optional<FrameLine> frame = parse_frame_line(rest);
+  return frame && rest.size() - frame->place.size() >= address_width;
+}
 
 SampleLine parse_sample_line(std::string_view line) {
   SampleLine sample;
@@ -156,7 +161,6 @@ std::optional<FrameLine> parse_frame_line(std::string_view line) {
 std::optional<FrameLine> find_only_frame(std::string_view rest) {
   if (const auto frame = parse_frame_line(rest)) return frame;
   // After a tracepoint's fields, the address is told from other numbers by its width.
-  constexpr std::size_t address_width = 17;
   for (std::string_view from = rest; rest.ends_with(')') && !take_word(rest).empty(); from = rest) {
     if (from.size() - rest.size() < address_width) continue;
     if (const auto frame = parse_frame_line(from)) return frame;

@@ -22,6 +22,8 @@ struct SampleLine {
 
   // Without either, any text could pass for a sample.
   [[nodiscard]] bool is_certain() const { return time || !event.empty(); }
+  // Whether `rest` begins with an address in its column, which marks a sample just as well.
+  [[nodiscard]] bool has_address() const;
 };
 
 [[nodiscard]] SampleLine parse_sample_line(std::string_view line);
