@@ -162,7 +162,7 @@ class Chooser {
 
 std::optional<Address> code_address(const ElfFile& image, const ElfSymbol& symbol) {
   const bool is_function = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
-  if (!symbol.section || !(is_function || symbol.type == STT_NOTYPE)) return std::nullopt;
+  if (!symbol.section || (!is_function && symbol.type != STT_NOTYPE)) return std::nullopt;
   const Address address(symbol.value);
   if (symbol.section->executable) {
     if (address - symbol.section->address >= symbol.section->size) return std::nullopt;

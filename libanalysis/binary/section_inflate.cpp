@@ -94,7 +94,8 @@ std::shared_ptr<const MappedFile> unpack_to_file(const ElfFile& file, const Pack
   for (std::uint64_t made = 0; made != packed.size;) {
     const Bytes before = input;
     const std::optional<Bytes> piece = inflater.next(input);
-    if (!piece || (made += piece->size()) > packed.size) return nullptr;
+    if (!piece || piece->size() > packed.size - made) return nullptr;
+    made += piece->size();
     copy.write_all(*piece, file.path());
     file.release(before.first(before.size() - input.size()));
   }

@@ -72,7 +72,7 @@ std::shared_ptr<const Abbreviations> DebugInfo::abbreviations(std::uint64_t offs
 void DebugInfo::count_read(std::uint64_t bytes) const {
   constexpr std::uint64_t allowance = std::uint64_t{32} << 20;
   if (sections_.info.size() + sections_.str.size() + sections_.line.size() < allowance ||
-      (bytes_read_ += bytes) < allowance)
+      bytes_read_.fetch_add(bytes) + bytes < allowance)
     return;
   bytes_read_ = 0;
   sections_.file->release_all();
