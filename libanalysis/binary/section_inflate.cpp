@@ -106,14 +106,11 @@ std::shared_ptr<const MappedFile> unpack_to_file(const ElfFile& file, const Pack
 
 }  // namespace
 
+// Populating all pages at once is quicker than a fault for each.
 SectionBuffer::SectionBuffer(std::size_t size) : size_(size) {
-  // Huge pages save a page fault for every 4 KB that is written.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool large = size >= huge_page / 2;
-  const std::size_t rounded = large ? (size + huge_page - 1) / huge_page * huge_page : size + 1;
-  memory_.reset(static_cast<std::uint8_t*>(large ? std::aligned_alloc(huge_page, rounded) : std::malloc(rounded)));
-  if (!memory_) throw Error("a section does not fit in memory");
-  if (large) ::madvise(memory_.get(), rounded, MADV_HUGEPAGE);
+  void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (start == MAP_FAILED) throw Error("a section is empty or does not fit in memory");
+  memory_.reset(static_cast<std::uint8_t*>(start), [size](std::uint8_t* pages) { ::munmap(pages, size); });
 }
 
 SectionBuffer inflate_section(const ElfFile& file, const Section& section) {

@@ -1,7 +1,6 @@
 // section_inflate.h: the contents of compressed ELF sections.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 
 #include "binary/elf_file.h"
@@ -9,7 +8,7 @@
 
 namespace proflens {
 
-// Bytes that start uninitialised, since clearing them would cost a good part of inflating them.
+// The bytes of a section that cannot be used as stored: in memory, or in a temporary file.
 class SectionBuffer {
  public:
   SectionBuffer() = default;
@@ -27,7 +26,7 @@ class SectionBuffer {
 
  private:
   std::shared_ptr<const MappedFile> file_;
-  std::unique_ptr<std::uint8_t, void (*)(void*)> memory_{nullptr, std::free};
+  std::shared_ptr<std::uint8_t> memory_;
   std::size_t size_ = 0;
 };
 
