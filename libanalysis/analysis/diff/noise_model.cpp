@@ -1,17 +1,11 @@
 #include "analysis/diff/noise_model.h"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
-#include <boost/math/special_functions/gamma.hpp>
-#include <boost/math/special_functions/trigamma.hpp>
-#include <limits>
+
+#include "analysis/diff/students_t.h"
 
 namespace proflens {
 namespace {
-
-// Long double is several times slower, and no p-value needs it.
-using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-using StudentsT = boost::math::students_t_distribution<double, InDouble>;
 
 constexpr std::array sides{before_side, after_side};
 // So many that Student's distribution is the normal one.
@@ -22,16 +16,6 @@ constexpr std::size_t most_hot_functions = 200;
 constexpr std::size_t fewest_hot_functions = 3;
 
 double square(double value) { return value * value; }
-
-// The chance that a sample variance is at least `ratio` times the true one.
-double chance_of_spread(double ratio, double degrees) {
-  return boost::math::gamma_q(degrees / 2, std::min(ratio, 1e3) * degrees / 2, InDouble());
-}
-
-// The ratio that a sample variance exceeds with this chance.
-double spread_at_chance(double chance, double degrees) {
-  return 2 * boost::math::gamma_q_inv(degrees / 2, chance, InDouble()) / degrees;
-}
 
 // With one degree of freedom not even a tripled cost would count, though one run a side would show it.
 int usable_degrees(double degrees) {
@@ -58,12 +42,12 @@ double weighted_median(std::vector<Weighted> values) {
 double Estimate::p_value() const {
   const double beyond_step = std::abs(difference) - step;
   if (beyond_step <= 0) return 1;
-  if (standard_error == 0) return 0;
-  return std::min(1.0, 2 * tries * cdf(complement(StudentsT(degrees), beyond_step / standard_error)));
+  if (error.variance == 0) return 0;
+  return std::min(1.0, tries * chance_beyond(beyond_step / std::sqrt(error.variance), error.degrees));
 }
 
-double critical_value(int degrees, double probability) {
-  return quantile(complement(StudentsT(degrees), probability / 2));
+double Estimate::margin(double chance) const {
+  return step + (error.variance == 0 ? 0 : critical_value(chance / tries, error.degrees) * std::sqrt(error.variance));
 }
 
 struct NoiseModel::Summary {
@@ -74,7 +58,6 @@ struct NoiseModel::Summary {
   double level = 0;
   // Of the difference between the means, at that level.
   double sampling_variance = 0;
-  double expected_variance = 0;
   double step = 0;
 
   [[nodiscard]] double difference() const { return mean[after_side] - mean[before_side]; }
@@ -99,8 +82,9 @@ NoiseModel::NoiseModel(std::span<const ComparedRun> runs, const SeriesTable& sel
   hot.resize(std::min(hot.size(), most_hot_functions));
 
   fit_run_levels(hot);
-  fit_overdispersion(hot);
-  fit_prior(hot);
+  std::vector<OwnNoise::BothSides> scatters(hot.size());
+  std::ranges::transform(hot, scatters.begin(), [&](const Summary& function) { return scatter_of(function, true); });
+  typical_own_variance_ = own_noise_.emplace(scatters).typical_variance();
   if (!normalized) fit_drift(hot);
 }
 
@@ -120,48 +104,35 @@ NoiseModel::Summary NoiseModel::summarise(const Series& series) const {
     double& sample_cost = summary.sample_cost[side];
     if (sample_cost == 0) sample_cost = std::max(sample_cost_[side], summary.sample_cost[1 - side]);
     summary.sampling_variance += sample_cost * summary.level / runs_[side];
-    summary.expected_variance += expected_variance(sample_cost, summary.level) / runs_[side];
     summary.step += sample_cost / runs_[side] / 2;
   }
   return summary;
 }
 
-double NoiseModel::expected_variance(double sample_cost, double cost) const {
-  // Exact counts have no variance to expect, so only the shape matters: runs differ in proportion to the cost.
-  if (sample_cost_[before_side] == 0 && sample_cost_[after_side] == 0) return square(cost);
-  return dispersion_ * (sample_cost * std::abs(cost) + own_variance_ * square(cost));
-}
-
-NoiseModel::Spread NoiseModel::spread_of(const Summary& summary, bool levelled) const {
-  Spread spread;
+OwnNoise::BothSides NoiseModel::scatter_of(const Summary& summary, bool levelled) const {
+  OwnNoise::BothSides both;
+  std::size_t run = 0;
   for (const Side side : sides) {
-    const double expected = expected_variance(summary.sample_cost[side], summary.mean[side]);
-    if (expected == 0) continue;
-    std::size_t run = side == before_side ? 0 : summary.series.runs_before;
+    const double mean = summary.mean[side];
+    Scatter& scatter = both[side] = {mean, summary.sample_cost[side] * std::abs(mean), 0, runs_[side] - 1};
     for (const Cost cost : summary.series.of(side)) {
-      const double level = levelled ? run_levels_[run++] : 1;
-      spread.ratio += square(static_cast<double>(cost) - level * summary.mean[side]) / expected;
+      scatter.squares += square(static_cast<double>(cost) - (levelled ? run_levels_[run++] : 1) * mean);
     }
-    spread.degrees += runs_[side] - 1;
+    if (levelled) scatter.squares *= levelling_correction_;
   }
-  if (spread.degrees > 0) spread.ratio *= (levelled ? levelling_correction_ : 1) / spread.degrees;
-  return spread;
+  return both;
 }
 
-// A few runs say little about one function's variance, so it is pulled towards what all functions show. One that is
-// clearly noisier than the rest keeps its own.
-NoiseModel::Spread NoiseModel::moderated(Spread own) const {
-  if (prior_degrees_ == 0) return own;
-  double prior = prior_degrees_;
-  if (own.ratio > 1) prior *= std::min(1.0, chance_of_spread(own.ratio, own.degrees) / 0.05);
-  return {(prior + own.ratio * own.degrees) / (prior + own.degrees), prior + own.degrees};
+// Without the noise that is common to the whole run.
+ErrorDistribution NoiseModel::own_error(const Summary& summary) const {
+  return own_noise_->error_of(scatter_of(summary, true), summary.sampling_variance,
+                              square(summary.level) * of_difference());
 }
 
 void NoiseModel::fit_run_levels(std::span<const Summary> hot) {
   std::vector<Weighted> variances;
   for (const Summary& function : hot) {
-    const double variance = std::max(1.0, spread_of(function, false).ratio) * function.sampling_variance;
-    variances.push_back({variance / square(function.level), function.level});
+    variances.push_back({estimate_alone(function.series).error.variance / square(function.level), function.level});
   }
   // No function may count for more than a typical one, however steady it happened to be.
   const double typical = weighted_median(variances);
@@ -182,52 +153,12 @@ void NoiseModel::fit_run_levels(std::span<const Summary> hot) {
   levelling_correction_ = 1 / std::max(0.5, 1 - squared_weights / square(weights));
 }
 
-// Weighted moments, in which a wild function counts no more than a merely unlucky one.
-void NoiseModel::fit_overdispersion(std::span<const Summary> hot) {
-  const double cap = spread_at_chance(0.01, degrees_);
-  for (int round = 0; round < 30; ++round) {
-    double excess = 0;
-    double weights = 0;
-    for (const Summary& function : hot) {
-      const Summary now = summarise(function.series);
-      const double sensitivity = square(now.level) * (1 / runs_[0] + 1 / runs_[1]) / now.expected_variance;
-      excess += sensitivity * (std::min(cap, spread_of(now, true).ratio) - 1);
-      weights += square(sensitivity);
-    }
-    own_variance_ = std::max(0.0, own_variance_ + excess / weights);
-  }
-}
-
-// Smyth's empirical Bayes estimate (2004): the more the functions' variances differ, the less they say of each other.
-void NoiseModel::fit_prior(std::span<const Summary> hot) {
-  constexpr double most_prior_degrees = 100;
-  const double cap = spread_at_chance(0.01, degrees_);
-  const auto count = static_cast<double>(hot.size());
-  double mean_ratio = 0;
-  double sum = 0;
-  double squares = 0;
-  for (const Summary& function : hot) {
-    const Summary now = summarise(function.series);
-    const double ratio = spread_of(now, true).ratio;
-    mean_ratio += std::min(cap, ratio) / count;
-    const double logarithm = std::log(std::max(ratio, now.sampling_variance / now.expected_variance));
-    sum += logarithm;
-    squares += square(logarithm);
-  }
-  dispersion_ = std::max(1.0, mean_ratio);
-  const double heterogeneity = (squares - square(sum) / count) / (count - 1) - boost::math::trigamma(degrees_ / 2.0);
-  // trigamma(d / 2) is close to 2 / (d - 1).
-  const double supported = heterogeneity > 0 ? 1 + 2 / heterogeneity : most_prior_degrees;
-  prior_degrees_ = std::min({supported, most_prior_degrees, (count - 1) * degrees_});
-}
-
 void NoiseModel::fit_drift(std::span<const Summary> hot) {
   std::vector<Weighted> changes;
   std::vector<Weighted> votes;
   for (const Summary& function : hot) {
-    const Summary now = summarise(function.series);
-    const double precision = square(now.level / own_noise(now).standard_error);
-    changes.push_back({std::log(now.mean[after_side] / now.mean[before_side]), precision});
+    const double precision = square(function.level) / own_error(function).variance;
+    changes.push_back({std::log(function.mean[after_side] / function.mean[before_side]), precision});
     // One hot function must not outvote many others, and many with a few samples each say little.
     votes.push_back({changes.back().value, std::min(precision, 1 / square(0.1))});
   }
@@ -249,39 +180,34 @@ void NoiseModel::fit_drift(std::span<const Summary> hot) {
     if (alike < fewest_hot_functions || majority <= 0) return;
     shift = sum / weights;
   }
-  const double chance_variance = std::max(1 / weights, common_variance_ * (1 / runs_[0] + 1 / runs_[1]));
-  const Estimate overall{shift, std::sqrt(chance_variance), 0, usable_degrees(degrees_)};
+  const double chance_variance = std::max(1 / weights, common_variance_ * of_difference());
+  const Estimate overall{shift, {chance_variance, usable_degrees(degrees_)}};
   if (overall.p_value() > false_discovery_rate) drift_ = Shift{std::exp(shift), 1 / weights};
-}
-
-// Without the noise that is common to the whole run.
-Estimate NoiseModel::own_noise(const Summary& summary) const {
-  const Spread spread = moderated(spread_of(summary, true));
-  const double variance = std::max(summary.sampling_variance, spread.ratio * summary.expected_variance);
-  return {summary.difference(), std::sqrt(variance), summary.step, usable_degrees(spread.degrees)};
 }
 
 Estimate NoiseModel::estimate(const Series& series, double model_error) const {
   const Summary summary = summarise(series);
-  Estimate own = own_noise(summary);
-  own.standard_error = std::hypot(own.standard_error, model_error * std::sqrt(2.0));
-  if (prior_degrees_ == 0 || summary.level == 0) return own;
-
-  const double own_part = square(own.standard_error);
-  const double common_part = std::max(common_variance_ * square(summary.level) * (1 / runs_[0] + 1 / runs_[1]),
-                                      spread_of(summary, false).ratio * summary.expected_variance - own_part);
-  // Satterthwaite's rule, with the common part tripled: when few runs make it look small, it must not look certain.
-  const double degrees =
-      square(own_part + 3 * common_part) / (square(own_part) / own.degrees + square(3 * common_part) / degrees_);
-  Estimate absolute{own.difference, std::sqrt(own_part + common_part), own.step, usable_degrees(degrees)};
+  if (!own_noise_ || summary.sampling_variance == 0) {
+    Estimate alone = estimate_alone(series);
+    alone.error.variance += 2 * square(model_error);
+    return alone;
+  }
+  ErrorDistribution own = own_error(summary);
+  own.variance += 2 * square(model_error);
+  const double common = common_variance_ * square(summary.level) * of_difference();
+  // Satterthwaite's rule, with the common part doubled: when few runs make it look small, it must not look certain.
+  const double degrees = square(own.variance + 2 * common) /
+                         (square(own.variance) / own.degrees + square(2 * common) / usable_degrees(degrees_));
+  Estimate absolute{
+      summary.difference(), {own.variance + common, std::max(1, static_cast<int>(degrees))}, summary.step};
   if (!drift_) return absolute;
 
   // The other functions show how much slower the machine was on one side, so that part of the noise can be taken out.
   const double half_drift = std::sqrt(drift_->factor);
-  Estimate relative = own;
-  relative.difference = summary.mean[after_side] / half_drift - summary.mean[before_side] * half_drift;
-  relative.standard_error = std::sqrt(own_part + drift_->variance * square(summary.level));
-  relative.tries = absolute.tries = 2;
+  const Estimate relative{summary.mean[after_side] / half_drift - summary.mean[before_side] * half_drift,
+                          {own.variance + drift_->variance * square(summary.level), own.degrees},
+                          summary.step,
+                          absolute.tries = 2};
   // Otherwise it is likelier that the others changed and this one did not.
   const bool moved_itself = relative.difference != 0 && absolute.difference / relative.difference >= 0.5;
   return moved_itself && relative.p_value() < absolute.p_value() ? relative : absolute;
@@ -289,27 +215,26 @@ Estimate NoiseModel::estimate(const Series& series, double model_error) const {
 
 Estimate NoiseModel::estimate_alone(const Series& series) const {
   const Summary summary = summarise(series);
-  const Spread spread = spread_of(summary, false);
-  const double variance = std::max(summary.sampling_variance, spread.ratio * summary.expected_variance);
-  return {summary.difference(), std::sqrt(variance), summary.step, usable_degrees(spread.degrees)};
+  double scaled_squares = 0;
+  double degrees = 0;
+  for (const Scatter& side : scatter_of(summary, false)) {
+    if (side.mean == 0) continue;
+    // Scaled to the level in proportion, as sampling noise is: a side with a few samples must not count as wild.
+    scaled_squares += side.squares * summary.level / std::abs(side.mean);
+    degrees += side.degrees;
+  }
+  const double observed = degrees == 0 ? 0 : scaled_squares / degrees * of_difference();
+  return {summary.difference(), {std::max(summary.sampling_variance, observed), usable_degrees(degrees)}, summary.step};
 }
 
 double NoiseModel::typical_error(const Change& change, const Squares& squares) const {
   const std::array costs{static_cast<double>(change.before), static_cast<double>(change.after)};
   double variance = 0;
   for (const Side side : sides) {
-    const double between_runs = (dispersion_ * own_variance_ + common_variance_) * square(costs[side]);
-    variance += (dispersion_ * squares[side] / runs_[side] + between_runs) / runs_[side];
+    const double between_runs = (typical_own_variance_ + common_variance_) * square(costs[side]);
+    variance += (std::max(0.0, squares[side]) / runs_[side] + between_runs) / runs_[side];
   }
   return std::sqrt(variance);
-}
-
-double NoiseModel::samples_in(const Series& series) const {
-  const double squares = series.squares[before_side] + series.squares[after_side];
-  if (squares <= 0) return std::numeric_limits<double>::infinity();
-  double magnitude = 0;
-  for (const Cost cost : series.costs) magnitude += std::abs(static_cast<double>(cost));
-  return square(magnitude) / squares;
 }
 
 }  // namespace proflens

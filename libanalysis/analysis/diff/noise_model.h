@@ -5,27 +5,26 @@
 #include <vector>
 
 #include "analysis/diff/cost_series.h"
+#include "analysis/diff/own_noise.h"
 
 namespace proflens {
 
 inline constexpr double false_discovery_rate = 0.01;
 
-// An estimate of after - before that follows Student's t distribution.
+// Of after - before.
 struct Estimate {
   double difference = 0;
-  double standard_error = 0;
+  ErrorDistribution error;
   // Half a sample on each side: counts are steps, and the distribution is smooth.
   double step = 0;
-  int degrees = 0;
   // How many estimates this one was the best of.
   int tries = 1;
 
   // The chance of so large a difference if nothing changed.
   [[nodiscard]] double p_value() const;
+  // Half the width of the interval that misses the truth with this chance.
+  [[nodiscard]] double margin(double chance) const;
 };
-
-// The t value that chance exceeds, either way, with this probability.
-[[nodiscard]] double critical_value(int degrees, double probability);
 
 class NoiseModel {
  public:
@@ -38,18 +37,11 @@ class NoiseModel {
   [[nodiscard]] Estimate estimate_alone(const Series& series) const;
   // For a cost too small to test, whose single runs were not kept.
   [[nodiscard]] double typical_error(const Change& change, const Squares& squares) const;
-  // About how many samples the series has in all runs; infinite for exact counts.
-  [[nodiscard]] double samples_in(const Series& series) const;
   // The standard deviation of what makes a whole run slower or faster, as a fraction.
   [[nodiscard]] double common_noise() const { return std::sqrt(common_variance_); }
 
  private:
   struct Summary;
-  struct Spread {
-    // Of the variance between runs to what the model expects.
-    double ratio = 0;
-    double degrees = 0;
-  };
   // The factor by which most functions changed.
   struct Shift {
     double factor = 1;
@@ -57,13 +49,11 @@ class NoiseModel {
   };
 
   [[nodiscard]] Summary summarise(const Series& series) const;
-  [[nodiscard]] double expected_variance(double sample_cost, double cost) const;
-  [[nodiscard]] Spread spread_of(const Summary& summary, bool levelled) const;
-  [[nodiscard]] Spread moderated(Spread own) const;
-  [[nodiscard]] Estimate own_noise(const Summary& summary) const;
+  [[nodiscard]] OwnNoise::BothSides scatter_of(const Summary& summary, bool levelled) const;
+  [[nodiscard]] ErrorDistribution own_error(const Summary& summary) const;
+  // The variance of the difference of the means, for runs of variance 1.
+  [[nodiscard]] double of_difference() const { return 1 / runs_[before_side] + 1 / runs_[after_side]; }
   void fit_run_levels(std::span<const Summary> hot);
-  void fit_overdispersion(std::span<const Summary> hot);
-  void fit_prior(std::span<const Summary> hot);
   void fit_drift(std::span<const Summary> hot);
 
   std::array<double, 2> runs_{};
@@ -76,11 +66,9 @@ class NoiseModel {
   double common_variance_ = 0;
   // Levelling takes away some of each function's own spread, and this gives it back.
   double levelling_correction_ = 1;
-  // A function's own variance between runs is about dispersion_ * (sampling variance + own_variance_ * cost^2).
-  double own_variance_ = 0;
-  double dispersion_ = 1;
-  // How many degrees of freedom that expectation is worth.
-  double prior_degrees_ = 0;
+  // Empty with one run a side, exact counts, or too few functions to tell their own noise from the common one.
+  std::optional<OwnNoise> own_noise_;
+  double typical_own_variance_ = 0;
   // Set if most functions moved alike, and by no more than whole runs do by chance.
   std::optional<Shift> drift_;
 };

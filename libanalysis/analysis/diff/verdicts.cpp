@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/diff/students_t.h"
+
 namespace proflens {
 namespace {
 
@@ -17,13 +19,19 @@ void set_interval(Change& change, double low, double high) {
   change.high = end_at(high);
 }
 
+bool has_few_samples(const Series& series) {
+  constexpr double fewest = 8;
+  double magnitude = 0;
+  for (const Cost cost : series.costs) magnitude += std::abs(static_cast<double>(cost));
+  return magnitude * magnitude < fewest * (series.squares[before_side] + series.squares[after_side]);
+}
+
 }  // namespace
 
 void Verdicts::add(Change& change, const Series& series, double model_error) {
   // A test that cannot succeed would only make the others stricter. Neither rule looks at which side has the cost.
-  constexpr double fewest_samples = 8;
   const double larger = std::max(std::abs(series.mean(before_side)), std::abs(series.mean(after_side)));
-  if (larger == 0 || larger < least_change_ || model_.samples_in(series) < fewest_samples) {
+  if (larger == 0 || larger < least_change_ || has_few_samples(series)) {
     add_untested(change, series.squares);
   } else {
     add_test(change, series, model_.estimate(series, model_error));
@@ -35,7 +43,7 @@ void Verdicts::add_alone(Change& change, const Series& series) {
 }
 
 void Verdicts::add_untested(Change& change, const Squares& squares) const {
-  static const double normal_quantile = critical_value(1'000'000, false_discovery_rate);
+  static const double normal_quantile = critical_value(false_discovery_rate, 1'000'000);
   const double margin = normal_quantile * model_.typical_error(change, squares);
   set_interval(change, -margin, margin);
 }
@@ -57,8 +65,7 @@ void Verdicts::decide(bool may_be_real) {
     const auto& [change, estimate, measured, p_value] = tests_[rank];
     if (rank < discoveries) change->verdict = measured > 0 ? Verdict::worse : Verdict::better;
     // At the level that decided the verdicts, so that the two agree (Benjamini and Yekutieli, 2005).
-    const double level = level_of(std::max<std::size_t>(1, discoveries)) / estimate.tries;
-    const double margin = estimate.step + critical_value(estimate.degrees, level) * estimate.standard_error;
+    const double margin = estimate.margin(level_of(std::max<std::size_t>(1, discoveries)));
     const double centre = estimate.difference - measured;
     set_interval(*change, std::min(0.0, centre - margin), std::max(0.0, centre + margin));
   }
