@@ -8,8 +8,12 @@ ProcessImage::ProcessImage(RawProfile& raw, const SearchPaths& search, const std
 RawFrameId ProcessImage::frame(const ImageMapping* mapping, ProcessAddress address, FrameKind kind) {
   const auto [known, added] = frames_.try_emplace({address, kind});
   if (!added) return known->second;
-  RawFrame frame{.kind = kind, .address = Address(address.value)};
-  if (mapping && (frame.module = module_of(*mapping))) {
+  // Profilers inside a process mostly use its unwind tables. Taken for a walk of frame pointers, their sound stacks
+  // would be "repaired".
+  const Origin origin = kind == FrameKind::return_address ? Origin::unwound : Origin::recorded;
+  RawFrame frame{.kind = kind, .origin = origin, .address = Address(address.value)};
+  if (mapping) frame.module = module_of(*mapping);
+  if (frame.module) {
     const std::uint64_t offset = address - mapping->start + mapping->file_offset;
     const Binary* const binary = raw_.code[frame.module].binary.get();
     frame.address = binary ? binary->image().address_of_offset(offset).value_or(Address(offset)) : Address(offset);

@@ -28,7 +28,7 @@ void TextBlocks::for_each_block(const std::function<void(std::string_view)>& par
 Error TextBlocks::error_at(const char* place, std::string_view cause) const {
   const char* const end = text_.data() + text_.size();
   if (std::less()(place, text_.data()) || std::less()(end, place)) place = end;
-  return error_at_line(input_.name(), 1 + std::count(text_.data(), place, '\n'), cause);
+  return error_at_line(input_.name(), 1 + std::ranges::count(text_.substr(0, place - text_.data()), '\n'), cause);
 }
 
 }  // namespace proflens

@@ -3,6 +3,7 @@
 #include <map>
 #include <sstream>
 
+#include "analysis/function_costs.h"
 #include "builders/catch.h"
 #include "builders/locations.h"
 #include "builders/scratch.h"
@@ -61,6 +62,24 @@ void check_row(const std::string& folder, const Profile& profile, const Expected
   }
 }
 
+void check_sums(const Profile& profile) {
+  for (const MetricId metric : profile.metrics.ids()) {
+    INFO(profile.metrics[metric].name);
+    const FunctionCosts costs = function_costs(profile, metric);
+    const Cost total = profile.metrics[metric].total;
+    Cost sum = 0;
+    bool has_negative = false;
+    bool is_bounded = true;
+    for (const FunctionCost& cost : costs.of) {
+      sum += cost.self;
+      has_negative |= cost.self < 0;
+      is_bounded &= cost.self <= cost.inclusive && cost.inclusive <= total;
+    }
+    CHECK(sum == total);
+    CHECK((is_bounded || has_negative));
+  }
+}
+
 void check_folder(const std::string& folder) {
   const auto table = test::public_sample("EXPECTED.tsv");
   if (!table) return;
@@ -71,8 +90,10 @@ void check_folder(const std::string& folder) {
     INFO(name);
     const Profile profile = load_profile(file.path().string());
     for (const Expected& row : expected[name]) check_row(folder, profile, row);
-    const auto with_cost =
-        std::ranges::count_if(profile.metrics, [](const Metric& metric) { return metric.total != 0; });
+    check_sums(profile);
+    // Time off the CPU is worked out from context switches, which are no samples.
+    const auto with_cost = std::ranges::count_if(
+        profile.metrics, [](const Metric& metric) { return metric.total != 0 && metric.name != "off-cpu"; });
     CHECK(static_cast<std::size_t>(with_cost) <= expected[name].size());
     ++files;
   }
@@ -86,5 +107,6 @@ TEST_CASE("the public folded files have their totals") { check_folder("folded");
 TEST_CASE("the public gmon.out files have their totals") { check_folder("gmon"); }
 TEST_CASE("the public gperftools files have their totals") { check_folder("gperftools"); }
 TEST_CASE("the public OProfile files have their totals") { check_folder("oprofile"); }
+TEST_CASE("the public perf.data files have their totals") { check_folder("perf"); }
 TEST_CASE("the public perf script files have their totals") { check_folder("perf-script"); }
 TEST_CASE("the public pprof files have their totals") { check_folder("pprof"); }

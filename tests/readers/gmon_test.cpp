@@ -208,7 +208,7 @@ TEST_CASE("a file cut inside a record says so, and damage names its offset") {
   CHECK(contains(error_of(whole.substr(0, 10)), "offset 8"));
 }
 
-TEST_CASE("the command line takes gprof's argument order and the files of GMON_OUT_PREFIX", "[!mayfail]") {
+TEST_CASE("the command line takes gprof's argument order and the files of GMON_OUT_PREFIX") {
   const Scratch scratch;
   scratch.run(fmt::format("gcc -O2 -pg {} -o program && export GMON_OUT_PREFIX=run && ./program && ./program",
                           testdata("gmon/known_calls.c")));

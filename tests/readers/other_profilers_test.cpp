@@ -124,9 +124,12 @@ TEST_CASE("a program linked with libprofiler agrees with google-pprof") {
     void light(void) { for (int i = 0; i < 1000000; i++) sink += i; }
     void both(void) { heavy(); light(); }
     int main(int argc, char** argv) { if (argc > 1) _exit(0); while (clock() < 400000) both(); })");
-  scratch.run("gcc main.c -o app -Wl,--no-as-needed -lprofiler && CPUPROFILE=cpu.prof CPUPROFILE_FREQUENCY=250 ./app");
+  scratch.run(
+      "gcc -fomit-frame-pointer main.c -o app -Wl,--no-as-needed -lprofiler && CPUPROFILE=cpu.prof "
+      "CPUPROFILE_FREQUENCY=250 ./app");
   const Profile profile = load_profile(scratch.path("cpu.prof"));
   CHECK(codes_of(profile, Severity::warning, "few-samples").empty());
+  CHECK_FALSE(inclusive_of(profile).contains("[missing frames]"));
   std::istringstream rows(
       scratch.run("google-pprof --text app cpu.prof | awk '$6 ~ /^(heavy|light|both|main)$/ { print $1, $4, $6 }'"));
   int compared = 0;

@@ -100,13 +100,14 @@ TEST_CASE("perf script is read whichever fields were asked for") {
   for (const char* line : {"app 7 1.5: cycles: ", "app 7 cycles: ", "app  7 ", " 7257 ", "",
                            "app 7/7 K 1.000000001: cycles:u: ", "cycles: "}) {
     INFO(line);
-    CHECK(stacks_of(read_bytes(line + chain + line + chain)) == Stacks{{"main;leaf", 2}});
+    CHECK(stacks_of(read_bytes(fmt::format("{0}{1}{0}{1}", line, chain))) == Stacks{{"main;leaf", 2}});
   }
   CHECK(stacks_of(read_bytes("worker 1 7          9 cycles: " + chain)) == Stacks{{"main;leaf", 9}});
   for (const char* line :
        {"     cc1 7 1.5:          1 cycles:            401000 leaf+0x1 (/a)\n", "           401000 leaf\n",
-        "cycles:            401000 leaf\n", "              dd            401000 leaf\n",
-        "         1            401000 leaf\n", "              dd     7            401000 leaf\n"}) {
+        "cycles:            401000 leaf\n", "a 7 1.5: faults:      7f0000001000 data (/a)           401000 leaf (/a)\n",
+        "              dd            401000 leaf\n", "         1            401000 leaf\n",
+        "              dd     7            401000 leaf\n"}) {
     INFO(line);
     CHECK(stacks_of(read_bytes(std::string(line) + line)) == Stacks{{"leaf", 2}});
   }

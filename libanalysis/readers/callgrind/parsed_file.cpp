@@ -142,7 +142,7 @@ class Parser {
     } else if (key == "cfn") {
       callee_name_ = read_name(value);
     } else if (key == "calls") {
-      start_call(value.data());
+      start_call(value);
     } else if (key == "cfi" || key == "cfl") {
       callee_file_ = read_file(value);
     } else if (key == "fn") {
@@ -220,9 +220,9 @@ class Parser {
   }
 
   // The callee is resolved here, since Python's converters put `cfi=` after `cfn=`.
-  void start_call(const char* text) {
+  void start_call(std::string_view text) {
     if (!callee_name_.id) throw Error("`calls=` comes before any `cfn=`");
-    NumberScanner numbers(text);
+    NumberScanner numbers(std::to_address(text.begin()));
     const std::uint64_t count = numbers.number();
     Positions target{};
     for (std::size_t column = 0; column < header_.positions && !numbers.at_line_end(); ++column) {

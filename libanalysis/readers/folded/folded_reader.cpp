@@ -39,7 +39,8 @@ class FoldedParser {
 
   void run() {
     text_.for_each_line([&](std::string_view line) {
-      if (!add_line(line)) throw text_.error_at(line.data(), "a line must be FRAME;FRAME;... and then a number");
+      if (!add_line(line))
+        throw text_.error_at(std::to_address(line.begin()), "a line must be FRAME;FRAME;... and then a number");
     });
     if (!add_line(text_.unended_line())) profile_.findings.push_back(unfinished_file("its last line has no count"));
     folded::set_weights(weights_, profile_);

@@ -39,7 +39,7 @@ Description describe(const Data& data) {
                                                 data.order == std::endian::big ? "big" : "little")},
                          {"arcs", readable_count(data.arcs.size())},
                          {data.counts_calls() ? "calls" : "samples in arcs", readable_count(data.calls)}};
-  if (data.is_timed()) description.details.emplace_back("ticks per second", rate);
+  if (data.is_timed()) description.details.emplace_back("rate in Hz", rate);
   return description;
 }
 
@@ -86,6 +86,9 @@ Profile read_gmon(Input& input, const LoadOptions& options) {
   profile.graph.has_call_counts = data.counts_calls() && !data.arcs.empty();
   const ModuleId module = found.module.path.empty() ? ModuleId() : profile.modules.add(found.module);
   const Program* const program = found.program ? &*found.program : nullptr;
+
+  // The file names no program, so a report must say which one was taken.
+  if (program) profile.description.command = found.module.found_at;
 
   ProfileBuilder builder(profile);
   Evidence evidence;

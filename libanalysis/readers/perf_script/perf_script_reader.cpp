@@ -141,10 +141,8 @@ class ScriptParser {
     const bool is_frame = line.starts_with('\t') || (is_blank(line[0]) && has_call_chains_);
     const bool lacks_module =
         trim(last_frame_).ends_with(')') && !trim(line).ends_with(')') && !parse_source_line(line);
-    if (line.starts_with('#') || is_side_record(parse_sample_line(line)) ||
-        !(lacks_module || (has_call_chains_ && !is_frame))) {
-      return add_line(line);
-    }
+    const bool is_cut = lacks_module || (has_call_chains_ && !is_frame);
+    if (!is_cut || line.starts_with('#') || is_side_record(parse_sample_line(line))) return add_line(line);
     if (is_frame) open_.reset();
     profile_.findings.push_back(unfinished_file("it ends in the middle of a sample"));
   }

@@ -65,15 +65,17 @@ class LeadingWords {
     if (size_ == 0) return;
     const char* const before = size_ > 1 ? last(1).data() + last(1).size() + 1 : line.data();
     if (last().data() + last().size() - before < 10) return;
-    if ((sample.period = parse_integer<std::int64_t>(last()))) --size_;
+    sample.period = parse_integer<std::int64_t>(last());
+    if (sample.period) --size_;
   }
 
   // From the right, since a name can hold anything.
   void take_rest(SampleLine& sample) {
     if (size_ > 2 && last().find_first_not_of("KUHGgMESp") == nowhere && is_numeric_field(last(1))) --size_;
-    if ((sample.cpu = parse_cpu(last()))) --size_;
+    sample.cpu = parse_cpu(last());
+    if (sample.cpu) --size_;
     if (parse_thread(last(), sample)) --size_;
-    if (size_ > 0) sample.comm = {words_[0].data(), last().data() + last().size()};
+    if (size_ > 0) sample.comm = std::string_view(words_[0].begin(), last().end());
   }
 
  private:
@@ -88,7 +90,8 @@ void parse_after_time(std::string_view text, SampleLine& sample) {
   // With no period, an address may come next.
   std::string_view following = rest;
   if (text.size() - rest.size() < address_width || take_word(following).ends_with(':')) {
-    if ((sample.period = parse_integer<std::int64_t>(word))) text = rest;
+    sample.period = parse_integer<std::int64_t>(word);
+    if (sample.period) text = rest;
   }
   rest = text;
   if (const std::string_view event = take_word(rest); event.ends_with(':') || event.starts_with("PERF_RECORD_")) {
@@ -129,7 +132,8 @@ SampleLine parse_sample_line(std::string_view line) {
   for (std::string_view rest = line; !words.is_full();) {
     const std::string_view word = take_word(rest);
     if (word.empty()) break;
-    if ((sample.time = parse_time(word))) {
+    sample.time = parse_time(word);
+    if (sample.time) {
       words.take_rest(sample);
       parse_after_time(rest, sample);
       return sample;
@@ -159,13 +163,16 @@ std::optional<FrameLine> parse_frame_line(std::string_view line) {
 }
 
 std::optional<FrameLine> find_only_frame(std::string_view rest) {
-  if (const auto frame = parse_frame_line(rest)) return frame;
-  // After a tracepoint's fields, the address is told from other numbers by its width.
-  for (std::string_view from = rest; rest.ends_with(')') && !take_word(rest).empty(); from = rest) {
+  // A branch's target follows the arrow.
+  rest = rest.substr(0, rest.find(" => "));
+  std::optional<FrameLine> found = parse_frame_line(rest);
+  // A tracepoint's fields or a data address can come first. An address is told from other numbers by its width.
+  const bool may_follow = found || rest.ends_with(')');
+  for (std::string_view from = rest; may_follow && !take_word(rest).empty(); from = rest) {
     if (from.size() - rest.size() < address_width) continue;
-    if (const auto frame = parse_frame_line(from)) return frame;
+    if (const auto frame = parse_frame_line(from)) found = frame;
   }
-  return std::nullopt;
+  return found;
 }
 
 Place parse_place(std::string_view text) {
