@@ -30,7 +30,8 @@ std::optional<std::uint64_t> take_hexadecimal(std::string_view& line) {
 
 class DumpParser {
  public:
-  explicit DumpParser(JitCode& code) : code_(code) {}
+  // `line_shift` is how far beyond their code the writer puts the addresses of lines.
+  DumpParser(JitCode& code, std::uint64_t line_shift) : code_(code), line_shift_(line_shift) {}
 
   void read_record(ByteCursor& records) {
     const auto type = static_cast<RecordType>(records.u32());
@@ -75,11 +76,16 @@ class DumpParser {
     try {
       std::string_view file;
       for (std::uint64_t count = record.u64(); count > 0; --count) {
-        const std::uint64_t offset = ProcessAddress(record.u64()) - start;
+        const std::uint64_t offset = ProcessAddress(record.u64()) - start - line_shift_;
         const std::uint32_t line = record.u32();
         record.skip(4);
         // This name stands for the previous one.
-        if (const std::string_view name = record.c_string(); name != "\xff") file = name;
+        const std::string_view name = record.c_string();
+        if (name != "\xff") file = name;
+        // Node 20 writes stray bytes as the name of some scripts, which also puts the later entries out of step.
+        if (offset > symbol.end - symbol.start ||
+            std::ranges::any_of(name, [](unsigned char byte) { return byte < ' '; }))
+          return;
         if (offset < symbol.end - symbol.start) lines.push_back({symbol.start + offset, file, line});
       }
     } catch (const Error&) {
@@ -91,6 +97,7 @@ class DumpParser {
   }
 
   JitCode& code_;
+  std::uint64_t line_shift_;
   std::unordered_map<std::uint64_t, JitVersion> loaded_;
   // They precede the load that they describe.
   std::unordered_map<std::uint64_t, ByteCursor> pending_lines_;
@@ -117,7 +124,9 @@ JitCode parse_jitdump(Bytes bytes, std::string_view file) {
   if (magic != "DTiJ" && magic != "JiTD") throw file_error(file, "not a jitdump");
   const ByteCursor header(bytes, magic == "DTiJ" ? std::endian::little : std::endian::big, file);
   JitCode code{.has_times = true, .uses_hardware_clock = (header.at(32).u64() & 1) != 0};
-  DumpParser parser(code);
+  // V8 signs the header's padding. It adds the size of the ELF header that `perf inject` puts in front of the code.
+  const bool is_from_v8 = header.at(16).u32() == 0xdeadbeef;
+  DumpParser parser(code, is_from_v8 ? 0x40 : 0);
   ByteCursor records = header.at(header.at(8).u32());
   try {
     while (!records.at_end()) parser.read_record(records);

@@ -21,6 +21,7 @@ struct Entry {
 };
 
 std::optional<Entry> parse_entry(std::string_view line) {
+  if (line.ends_with(' ')) line = trim(line);
   const std::size_t digits = line.size() > 16 && line[16] == ' ' && line[8] != ' ' ? 16 : line.find(' ');
   if (digits > 16 || line.size() < digits + 4 || line[digits + 2] != ' ') return std::nullopt;
   const auto address = parse_integer<std::uint64_t>(line.substr(0, digits), 16);
@@ -131,7 +132,7 @@ const Kallsyms::Part* Kallsyms::part(std::string_view module_name) const {
 
 std::optional<Address> Kallsyms::address_of(std::string_view name) const {
   for (LineReader lines(text_, "kallsyms"); const auto line = lines.next();) {
-    const std::optional<Entry> entry = line->ends_with(name) ? parse_entry(*line) : std::nullopt;
+    const std::optional<Entry> entry = trim(*line).ends_with(name) ? parse_entry(*line) : std::nullopt;
     if (entry && entry->name == name) return entry->address;
   }
   return std::nullopt;

@@ -57,7 +57,9 @@ std::string name_at(const JitSymbols& jit, std::uint64_t address, std::optional<
 
 class Dump {
  public:
-  Dump() { bytes = "DTiJ" + words<std::uint32_t>({1, 40, 62, 0, 7}) + words({0, 0}); }
+  explicit Dump(std::uint32_t padding = 0) {
+    bytes = "DTiJ" + words<std::uint32_t>({1, 40, 62, padding, 7}) + words({0, 0});
+  }
 
   void load(std::uint64_t time, std::uint64_t address, std::uint64_t size, std::uint64_t index,
             const std::string& name) {
@@ -98,7 +100,7 @@ TEST_CASE_METHOD(Device, "kallsyms from another boot is shifted to the recorded 
   SECTION("given") { search.kallsyms = write("kallsyms", kallsyms); }
   SECTION("given with CRLF and a BOM, out of order, and compressed") {
     write("clean", kallsyms);
-    run(R"((printf '\357\273\277'; sort -k3 clean | sed 's/$/\r/') | gzip > kallsyms)");
+    run(R"((printf '\357\273\277'; sort -k3 clean | sed 's/$/ \r/') | gzip > kallsyms)");
     search.kallsyms = path("kallsyms");
   }
   SECTION("in an unpacked perf archive") { write(".build-id/11/" + kernel_id.substr(2) + "/kallsyms", kallsyms); }
@@ -200,11 +202,14 @@ TEST_CASE("in a perf map, later lines win") {
 }
 
 TEST_CASE("a jitdump follows code that moves or is replaced, and gives its lines") {
-  Dump dump;
-  dump.lines(0x1000, {{0x1000, 5, "a.js"}, {0x1010, 6, "\xff"}});
+  const bool from_v8 = GENERATE(false, true);
+  const std::uint64_t shift = from_v8 ? 0x40 : 0;
+  Dump dump(from_v8 ? 0xdeadbeef : 0);
+  dump.lines(0x1000, {{0x1000 + shift, 5, "a.js"}, {0x1010 + shift, 6, "\xff"}});
   dump.load(10, 0x1000, 0x20, 1, "first");
   dump.record(99, 15, "unknown!");
   dump.move(20, 0x1000, 0x2000, 0x20, 1);
+  dump.lines(0x1000, {{0x1000 + shift, 1, "t\1\2"}});
   dump.load(30, 0x1000, 0x40, 2, "second");
   dump.load(40, 0x3000, 0x40, 3, "cut");
   dump.bytes.resize(dump.bytes.size() - 70);
