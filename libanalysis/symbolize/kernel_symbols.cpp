@@ -31,6 +31,8 @@ std::string build_id_in_kernel_file(const std::string& path) {
   return build_id_in_notes(as_bytes(read_kernel_file(path)), std::endian::native);
 }
 
+std::string running_build_id() { return build_id_in_kernel_file("/sys/kernel/notes"); }
+
 Kallsyms read_kallsyms(const std::string& path) {
   if (path == running_kallsyms) {
     const auto text = std::make_shared<std::string>(read_kernel_file(path));
@@ -86,7 +88,7 @@ struct FoundKallsyms {
 
 struct KernelSymbols::Sources {
   [[nodiscard]] bool is_running_kernel() const {
-    const std::string running_id = build_id.empty() ? "" : build_id_in_kernel_file("/sys/kernel/notes");
+    const std::string running_id = build_id.empty() ? "" : running_build_id();
     if (!running_id.empty()) return same_build(build_id, running_id);
     utsname running{};
     return search.sysroot.empty() && ::uname(&running) == 0 && release == running.release;
@@ -101,7 +103,8 @@ struct KernelSymbols::Sources {
           throw file_error(given.path, "not a kallsyms file");
         return given;
       }
-      Paths paths = finder.places().in_perf_caches(build_id, "kallsyms");
+      const bool borrows_id = build_id.empty() && is_running_kernel();
+      Paths paths = finder.places().in_perf_caches(borrows_id ? running_build_id() : build_id, "kallsyms");
       if (!search.sysroot.empty()) append(paths, finder.places().rooted(running_kallsyms, false));
       for (const std::string& path : paths) {
         if (is_regular_file(path)) return FoundKallsyms{path, read_kallsyms(path)};
