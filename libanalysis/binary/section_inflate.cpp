@@ -92,13 +92,13 @@ std::shared_ptr<const MappedFile> unpack_to_file(const ElfFile& file, const Pack
   PieceInflater inflater(packed.method);
   Bytes input = packed.data;
   for (std::uint64_t made = 0; made != packed.size;) {
-    const Bytes before = input;
     const std::optional<Bytes> piece = inflater.next(input);
     if (!piece || piece->size() > packed.size - made) return nullptr;
     made += piece->size();
     copy.write_all(*piece, file.path());
-    file.release(before.first(before.size() - input.size()));
+    file.release(packed.data.first(packed.data.size() - input.size()));
   }
+  file.release(packed.data);
   return std::make_shared<const MappedFile>(copy, file.path());
 } catch (const Error&) {
   return nullptr;

@@ -1,6 +1,9 @@
 #include "symbolize/dwarf/debug_info.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <fstream>
 
 #include "symbolize/dwarf/unit.h"
 
@@ -13,6 +16,15 @@ constexpr std::pair<std::string_view, Bytes Sections::*> section_names[] = {
     {".debug_str", &Sections::str},         {".debug_line_str", &Sections::line_str},
     {".debug_addr", &Sections::addr},       {".debug_str_offsets", &Sections::str_offsets},
     {".debug_ranges", &Sections::ranges},   {".debug_rnglists", &Sections::rnglists}};
+
+// How much of all mapped files counts as this process's memory; 0 if the system does not say.
+std::uint64_t resident_file_bytes() {
+  std::uint64_t all_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::uint64_t file_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages >> file_pages;
+  return file_pages * ::getpagesize();
+}
 
 }  // namespace
 
@@ -69,13 +81,16 @@ std::shared_ptr<const Abbreviations> DebugInfo::abbreviations(std::uint64_t offs
   return parsed;
 }
 
+// One page fault can map from 4 KB to 2 MB, so the count only decides when to ask the kernel.
 void DebugInfo::count_read(std::uint64_t bytes) const {
   constexpr std::uint64_t allowance = std::uint64_t{32} << 20;
-  if (sections_.info.size() + sections_.str.size() + sections_.line.size() < allowance ||
-      bytes_read_.fetch_add(bytes) + bytes < allowance)
-    return;
+  constexpr std::uint64_t between_checks = std::uint64_t{1} << 20;
+  if (sections_.info.size() + sections_.str.size() + sections_.line.size() < allowance) return;
+  if (bytes_read_.fetch_add(bytes) + bytes < between_checks) return;
   bytes_read_ = 0;
+  if (resident_file_bytes() < resident_after_release_ + allowance) return;
   sections_.file->release_all();
+  resident_after_release_ = resident_file_bytes();
 }
 
 }  // namespace proflens::dwarf

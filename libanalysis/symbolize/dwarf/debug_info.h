@@ -65,6 +65,7 @@ class DebugInfo {
   std::unique_ptr<const DebugInfo> supplement_;
   Lazy<std::vector<std::uint64_t>> unit_offsets_;
   mutable std::atomic<std::uint64_t> bytes_read_ = 0;
+  mutable std::atomic<std::uint64_t> resident_after_release_ = 0;
   mutable std::mutex abbreviations_lock_;
   mutable std::map<std::pair<std::uint64_t, Encoding>, std::weak_ptr<const Abbreviations>> abbreviations_;
   mutable std::mutex units_lock_;
