@@ -40,11 +40,7 @@ class AnnotateCommand : public Command {
   void set_source_paths() {
     SourcePaths& paths = annotate_.sources;
     paths.sysroot = options_.load.search.sysroot;
-    for (const std::string& map : maps_) {
-      const std::size_t equals = map.find('=');
-      if (equals == 0 || equals >= map.size() - 1) throw Error("--source-map: '" + map + "' is not OLD=NEW");
-      paths.prefix_maps.emplace_back(map.substr(0, equals), map.substr(equals + 1));
-    }
+    for (const std::string& map : maps_) paths.add_map(map);
     for (const std::string& folder : paths.folders) {
       std::error_code absent;
       if (!std::filesystem::is_directory(folder, absent)) throw file_error(folder, "no such folder");

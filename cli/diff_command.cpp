@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/runs.h"
 #include "support/error.h"
+#include "writers/diff_picture.h"
 #include "writers/diff_report.h"
 
 namespace proflens::cli {
@@ -26,11 +27,13 @@ void whole(const Diff& diff, Top /*top*/, Output& out) {
 
 // The first four can be printed.
 constexpr std::size_t printed_formats = 4;
-constexpr std::array<DiffFormat, 5> formats{{
+constexpr std::array<DiffFormat, 7> formats{{
     {"text", {".txt", ".text"}, write_diff_text},
     {"json", {".json", ".json"}, write_diff_json},
     {"csv", {".csv", ".csv"}, write_diff_csv},
     {"markdown", {".md", ".markdown"}, write_diff_markdown},
+    {"svg", {".svg", ".svg"}, whole<write_diff_svg>},
+    {"html", {".html", ".htm"}, whole<write_diff_html>},
     {"folded", {".folded", ".collapsed"}, whole<write_diff_folded>},
 }};
 

@@ -61,6 +61,12 @@ std::optional<SourceFile> read_source(const std::string& path) {
 
 }  // namespace
 
+void SourcePaths::add_map(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals >= text.size() - 1) throw Error("the source map '" + text + "' is not OLD=NEW");
+  prefix_maps.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+}
+
 std::optional<SourceFile> find_source(std::string_view recorded_path, const SourcePaths& paths) {
   constexpr std::size_t longest_path = 4096;
   if (recorded_path.empty() || recorded_path.size() > longest_path) return std::nullopt;

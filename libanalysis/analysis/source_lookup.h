@@ -16,6 +16,9 @@ struct SourcePaths {
   std::vector<std::string> folders;
   // A copy of the recording machine's root folder.
   std::string sysroot;
+
+  // Takes "OLD=NEW", or throws an Error.
+  void add_map(const std::string& text);
 };
 
 struct SourceFile {
