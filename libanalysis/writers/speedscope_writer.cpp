@@ -1,8 +1,6 @@
 #include "writers/speedscope_writer.h"
 
-#include <algorithm>
-
-#include "analysis/call_tree.h"
+#include "analysis/stack_walk.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "support/version.h"
@@ -20,34 +18,33 @@ std::string_view unit_of(const Metric& metric) {
   return "none";
 }
 
-// One weighted sample for each call path. speedscope wants each as a whole list of frames.
+// One weighted sample for each stack. speedscope wants each as a whole list of frames.
 void write_event(const Profile& profile, MetricId id, Output& out) {
   const Metric& metric = profile.metrics[id];
-  const CallTree tree = build_call_tree(profile, id);
+  const bool estimated = profile.stacks_are_estimated;
   out.print(R"({{"type": "sampled", "name": {}, "unit": "{}", "startValue": 0, "endValue": {}, "samples": [)",
-            json_string(metric.name + (tree.estimated ? " (stacks estimated from arcs)" : "")), unit_of(metric),
+            json_string(metric.name + (estimated ? " (stacks estimated from arcs)" : "")), unit_of(metric),
             plain_cost(metric.total, metric));
-  std::string frames = tree.estimated ? fmt::format("[{},", profile.functions.size()) : "[";
+  std::string frames = estimated ? fmt::format("[{},", profile.functions.size()) : "[";
+  std::vector<std::size_t> caller_lengths;
   std::string weights;
-  // Each node to write, with the length of its callers' part of the list.
-  std::vector<std::pair<CallNodeId, std::size_t>> pending{{CallTree::root, frames.size()}};
-  while (!pending.empty()) {
-    const auto [node, callers] = pending.back();
-    pending.pop_back();
-    frames.resize(callers);
-    if (const FunctionId function = tree.nodes[node].function) {
-      frames += std::to_string(function.index());
-      if (const Cost self = tree.nodes[node].self) {
-        if (self < 0) throw file_error(profile.description.source, "speedscope's format has no negative costs");
-        const std::string_view separator = weights.empty() ? "" : ",";
-        out << separator << frames << ']';
-        weights.append(separator).append(plain_cost(self, metric));
-      }
-      frames += ',';
-    }
-    const std::span<const CallNodeId> children = tree.children[node];
-    for (auto child = children.rbegin(); child != children.rend(); ++child) pending.emplace_back(*child, frames.size());
-  }
+  const StackWalk walk(profile, id);
+  walk.run(
+      [&](StackId stack) {
+        caller_lengths.push_back(frames.size());
+        frames += std::to_string(profile.function_of(stack).index());
+        if (const Cost self = walk.self(stack)) {
+          if (self < 0) throw file_error(profile.description.source, "speedscope's format has no negative costs");
+          const std::string_view separator = weights.empty() ? "" : ",";
+          out << separator << frames << ']';
+          weights.append(separator).append(plain_cost(self, metric));
+        }
+        frames += ',';
+      },
+      [&](StackId /*stack*/) {
+        frames.resize(caller_lengths.back());
+        caller_lengths.pop_back();
+      });
   out << "], \"weights\": [" << weights << "]}";
 }
 

@@ -25,13 +25,16 @@ bool has_callers(const Profile& profile) {
   });
 }
 
-// Of each code, those of the run that has the gravest.
+// Of each code, those of the run that has the gravest. Notes on a sliver of the cost undermine nothing.
 void add_findings_of_side(std::span<const ComparedRun> runs, Side side, std::vector<Finding>& findings) {
   std::map<std::string, std::vector<Finding>> gravest;
   for (const ComparedRun& run : runs) {
     if (run.side != side) continue;
     std::map<std::string, std::vector<Finding>> own;
-    for (Finding& finding : findings_for(*run.profile, run.metric)) own[finding.code].push_back(std::move(finding));
+    for (Finding& finding : findings_for(*run.profile, run.metric)) {
+      const bool is_slight = finding.share > 0 && severity_by_share(finding.share) == Severity::note;
+      if (finding.severity != Severity::note || !is_slight) own[finding.code].push_back(std::move(finding));
+    }
     for (auto& [code, same_code] : own) {
       std::vector<Finding>& kept = gravest[code];
       if (kept.empty() || gravity_of(same_code.front()) > gravity_of(kept.front())) kept = std::move(same_code);

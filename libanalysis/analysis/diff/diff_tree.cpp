@@ -65,8 +65,8 @@ void test_nodes(std::span<const ComparedRun> runs, const Measurements& all, Verd
   }
 }
 
-// Where inlining changed, one path vanishes and another appears with no change in cost. There a node may claim no more
-// than its function does.
+// Where inlining changed, one path vanishes and another appears with no change in cost, and paths from arcs come and go
+// with the rounding of small shares. There a node may claim no more than its function does.
 void calm_displaced_nodes(Diff& diff) {
   Nodes& nodes = diff.tree.nodes;
   IdVector<CallNodeId, std::uint8_t> displaced(nodes.size());
@@ -77,7 +77,10 @@ void calm_displaced_nodes(Diff& diff) {
     const FunctionId caller = nodes[node.parent].function;
     const bool below_change = displaced[node.parent] || (caller && diff.functions[caller].inlining_changed);
     displaced[id] = node.presence != Presence::both && (below_change || function.inlining_changed) ? 1 : 0;
-    if (!displaced[id] && !function.inlining_changed) continue;
+    if (!displaced[id] && !function.inlining_changed && !diff.tree.estimated) continue;
+    if (diff.tree.estimated && node.presence != function.presence && node.presence != nodes[node.parent].presence) {
+      node.presence = Presence::both;
+    }
     if (node.self.verdict != function.self.verdict) node.self.verdict = Verdict::noise;
     if (node.inclusive.verdict != function.inclusive.verdict) node.inclusive.verdict = Verdict::noise;
   }
@@ -126,8 +129,6 @@ void build_diff_tree(std::span<const ComparedRun> runs, const Measurements& all,
     node.inclusive.after += node.self.after = mean_after(node.self.after);
     if (!node.parent) break;
     node.presence = sides[id].presence();
-    if (node.presence == Presence::added) diff.added_cost += node.self.after;
-    if (node.presence == Presence::removed) diff.removed_cost += node.self.before;
     sides[node.parent].add(sides[id]);
     nodes[node.parent].inclusive.before += node.inclusive.before;
     nodes[node.parent].inclusive.after += node.inclusive.after;
@@ -141,6 +142,10 @@ void judge_paths(std::span<const ComparedRun> runs, const Measurements& all, Ver
   verdicts.decide(has_real_change(diff));
   diff.tree.nodes[DiffTree::root].inclusive = diff.total;
   calm_displaced_nodes(diff);
+  for (const DiffNode& node : diff.tree.nodes) {
+    if (node.presence == Presence::added) diff.added_cost += node.self.after;
+    if (node.presence == Presence::removed) diff.removed_cost += node.self.before;
+  }
   diff.explaining_paths = find_explaining_paths(diff);
 }
 

@@ -6,10 +6,10 @@
 
 namespace proflens {
 
-// Sets diff.tree, without verdicts, and the added and removed cost.
+// Sets diff.tree, without verdicts.
 void build_diff_tree(std::span<const ComparedRun> runs, const Measurements& all, Diff& diff);
 
-// Sets the nodes' verdicts and diff.explaining_paths. The functions and the total have been judged.
+// Sets the nodes' verdicts, the explaining paths and the added and removed cost. The functions have been judged.
 void judge_paths(std::span<const ComparedRun> runs, const Measurements& all, Verdicts verdicts, Diff& diff);
 
 }  // namespace proflens
