@@ -6,6 +6,7 @@ file(GLOB builders CONFIGURE_DEPENDS builders/*.cpp)
 add_library(proflens_test_builders STATIC ${builders})
 target_include_directories(proflens_test_builders PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(proflens_test_builders PUBLIC proflens::analysis Catch2::Catch2 nlohmann_json::nlohmann_json)
+target_link_libraries(proflens_test_builders PRIVATE PkgConfig::PROFLENS_LIBRARIES)
 # Test code is quick to run and slow to optimise.
 target_compile_options(proflens_test_builders PUBLIC -O0)
 set_source_files_properties(builders/locations.cpp PROPERTIES COMPILE_DEFINITIONS

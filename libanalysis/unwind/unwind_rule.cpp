@@ -19,7 +19,7 @@ CompactRule compact(const UnwindRule& rule, const Abi& abi) {
   if (rule.cfa.kind != register_plus || (!from_stack_pointer && rule.cfa.source_register != abi.frame_pointer) ||
       !std::in_range<std::int32_t>(rule.cfa.offset) || !is_simple(return_address) || !is_simple(frame_pointer) ||
       rule.registers[abi.stack_pointer].kind != unchanged || rule.return_column != abi.return_address) {
-    return {CompactRule::Kind::general};
+    return {CompactRule::Kind::general, static_cast<std::int16_t>(frame_pointer.kind == unchanged ? 0 : 1)};
   }
   return {from_stack_pointer ? CompactRule::Kind::from_stack_pointer : CompactRule::Kind::from_frame_pointer,
           static_cast<std::int16_t>(frame_pointer.offset), static_cast<std::int32_t>(return_address.offset),

@@ -32,7 +32,7 @@ struct CompactRule {
     from_frame_pointer,
     // There is no caller.
     outermost,
-    // Only the UnwindRule will do.
+    // Only the UnwindRule will do. The offsets say no more than whether the frame pointer is untouched.
     general,
     signal_frame,
   };

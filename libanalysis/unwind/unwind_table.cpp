@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "unwind/arm_exception_table.h"
+#include "unwind/arm_frame_code.h"
 #include "unwind/frame_program.h"
 
 namespace proflens {
@@ -60,7 +61,10 @@ std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
     }
     if (const auto description = description_at(address)) return FrameProgram(*description, file).run_to(address);
     if (auto rule = rule_from_code(address)) return rule;
-    return file.architecture() == Architecture::arm ? arm_exception_rule(file, address) : std::nullopt;
+    if (file.architecture() != Architecture::arm) return std::nullopt;
+    const std::optional<UnwindRule> in_body = arm_exception_rule(file, address);
+    const Symbol* function = binary_.symbols().find(address);
+    return in_body && function ? arm_rule_outside_body(file, *function, address, *in_body) : in_body;
   } catch (const Error&) {
     return std::nullopt;
   }

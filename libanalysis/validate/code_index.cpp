@@ -47,8 +47,9 @@ CompactRule CodeIndex::rule_at(ModuleId module, Address address) const {
 
 Linkage CodeIndex::linkage(ModuleId module, const CompactRule& rule) const {
   using enum CompactRule::Kind;
-  if (!module || !describes_frames_[module] || (rule.kind != from_stack_pointer && rule.kind != from_frame_pointer))
-    return Linkage::unknown;
+  if (!module || !describes_frames_[module]) return Linkage::unknown;
+  if (rule.kind == general && rule.frame_pointer_offset == 0) return Linkage::inherited;
+  if (rule.kind != from_stack_pointer && rule.kind != from_frame_pointer) return Linkage::unknown;
   const Abi abi = abi_of(binaries_[module]->image().architecture());
   const bool has_record =
       rule.frame_pointer_offset != 0 && rule.frame_pointer_offset + abi.word_size == rule.return_address_offset;

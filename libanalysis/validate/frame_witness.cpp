@@ -33,6 +33,11 @@ bool is_entry_name(std::string_view name) {
   return std::ranges::find(names, name) != std::end(names);
 }
 
+bool is_libc(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.starts_with("libc.") || name.starts_with("libc-") || name.starts_with("libpthread");
+}
+
 bool is_returned_to(const RawFrame& frame) {
   return frame.kind == FrameKind::return_address || frame.kind == FrameKind::link_register;
 }
@@ -80,9 +85,14 @@ void FrameWitness::examine(RawFrameId id) {
     const Symbol* here = symbols->find(frame.address);
     const bool begins_function =
         here ? here->start == frame.address : code_.begins_description(frame.module, frame.address);
-    facts.standing = begins_function || facts.is_entry ? Standing::trampoline : Standing::misplaced;
-    // Only main is ever called.
-    if (symbol && symbol->name == "main" && !begins_function) facts.standing = Standing::misplaced;
+    const auto starts_coroutines = [](const Symbol* named) {
+      return named && contains(named->name, "context") && is_entry_name(named->name);
+    };
+    if (starts_coroutines(here) || (begins_function && !here && is_libc(raw_.profile.modules[frame.module].path))) {
+      facts.standing = Standing::trampoline;
+    } else {
+      facts.standing = begins_function ? Standing::function_pointer : Standing::misplaced;
+    }
   }
   if (facts.standing != Standing::after_call) facts.is_entry = false;
 }
@@ -96,8 +106,7 @@ bool FrameWitness::looks_like_entry(RawFrameId id) {
   const std::string_view library = base_name(raw_.profile.modules[frame.module].path);
   if (library.starts_with("libstdc++") || library.starts_with("libgomp")) return true;
   // Unlike qsort and other callers of callbacks, the code that starts main or a thread never returns.
-  return (library.starts_with("libc.") || library.starts_with("libc-") || library.starts_with("libpthread")) &&
-         !code_.facts(routine).returns;
+  return is_libc(library) && !code_.facts(routine).returns;
 }
 
 Linkage FrameWitness::linkage(RawFrameId id) {
@@ -126,6 +135,10 @@ bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {
     return rule.return_address_offset == 0;
   return standing(link_register) == Standing::after_call && routine_of(id) &&
          routine_of(link_register) != routine_of(id) && can_enter(link_register, id, true);
+}
+
+bool FrameWitness::rules_out_call(RawFrameId caller, RawFrameId callee) {
+  return standing(caller) == Standing::after_call && !can_enter(caller, callee, false);
 }
 
 RoutineId FrameWitness::routine_of(RawFrameId id) {
@@ -160,6 +173,8 @@ Link FrameWitness::judge(RawFrameId caller, RawFrameId callee) {
   const bool is_signal = standing(callee) == Standing::signal_return;
   const Linkage own = linkage(callee);
   const bool skips = is_signal || own == Linkage::inherited || own == Linkage::clobbered;
+  if (skips && standing(caller) == Standing::function_pointer)
+    return {Link::Kind::skips_frames, {Bridge::Support::contradicted}};
   if (standing(caller) != Standing::after_call) return {skips ? Link::Kind::skips_frames : Link::Kind::sound};
   if (!skips && can_enter(caller, callee, false)) return {};
 

@@ -11,6 +11,8 @@ enum class Standing : std::uint8_t {
   after_call,
   // Put on the stack to be returned to: the root of a coroutine.
   trampoline,
+  // The start of a function: a coroutine's own trampoline, or else mere data.
+  function_pointer,
   signal_return,
   // In code, but after no call.
   misplaced,
@@ -51,6 +53,9 @@ class FrameWitness {
   bool is_frameless_by_design(RawFrameId frame);
   // Whether the link register holds the return address of the interrupted frame.
   bool returns_to(RawFrameId frame, RawFrameId link_register);
+
+  // Whether the call before `caller` certainly leads elsewhere.
+  bool rules_out_call(RawFrameId caller, RawFrameId callee);
 
   // `caller` was found by following the frame pointer from `callee`.
   const Link& link(RawFrameId caller, RawFrameId callee);

@@ -25,6 +25,14 @@ class Repairer {
   [[nodiscard]] RawFrame frame_of(StackId stack) const { return raw_.frames[raw_.stacks.label(stack)]; }
   [[nodiscard]] bool is_marker(StackId stack) const { return frame_of(stack).kind > FrameKind::link_register; }
   [[nodiscard]] Standing standing(StackId stack) const { return witness_.standing(raw_.stacks.label(stack)); }
+  [[nodiscard]] bool is_pushed_root(StackId stack) const {
+    return standing(stack) == Standing::trampoline || standing(stack) == Standing::function_pointer;
+  }
+  // ARM's exception tables describe only a function's body, so they can mislead where it was interrupted.
+  [[nodiscard]] bool has_rough_rule(const RawFrame& frame) const {
+    return frame.kind == FrameKind::instruction && frame.module && raw_.code[frame.module].binary &&
+           raw_.code[frame.module].binary->image().architecture() == Architecture::arm;
+  }
   [[nodiscard]] bool is_in_kernel(const RawFrame& frame) const {
     return frame.module && raw_.code[frame.module].kind != ModuleKind::user &&
            raw_.code[frame.module].kind != ModuleKind::jit;
@@ -45,7 +53,7 @@ class Repairer {
         return note(append(repaired_[parent], stack), Trouble::caller_restored, stack);
       parent = raw_.stacks.parent(parent);
     }
-    RepairedStack above = standing(stack) == Standing::trampoline ? as_root(stack) : outer_frames(parent, stack);
+    RepairedStack above = is_pushed_root(stack) ? as_root(stack) : outer_frames(parent, stack);
     if (witness_.is_entry(raw_.stacks.label(stack))) above = at_entry(above);
     return append(above, stack);
   }
@@ -75,6 +83,10 @@ class Repairer {
     if (!is_possible(standing(parent)) && !is_tolerated(parent)) return below_garbage(parent, stack);
     if (caller.origin == Origin::guessed && frame_of(stack).origin == Origin::recorded &&
         witness_.linkage(frame) == Linkage::unknown && !witness_.returns_to(frame, raw_.stacks.label(parent))) {
+      return cut_off(stack, FrameKind::truncated, Trouble::no_unwind_rule);
+    }
+    if (caller.origin == Origin::unwound && has_rough_rule(frame_of(stack)) &&
+        witness_.rules_out_call(raw_.stacks.label(parent), frame)) {
       return cut_off(stack, FrameKind::truncated, Trouble::no_unwind_rule);
     }
     // A rule that gave a return address is better proof than any search of the code.
@@ -191,7 +203,7 @@ class Repairer {
 
   RepairedStack append(RepairedStack above, StackId stack) {
     RawFrame frame = frame_of(stack);
-    const bool was_pushed = standing(stack) == Standing::trampoline || standing(stack) == Standing::signal_return;
+    const bool was_pushed = is_pushed_root(stack) || standing(stack) == Standing::signal_return;
     if (was_pushed || frame.kind == FrameKind::link_register) {
       if (frame.kind == FrameKind::link_register) frame.origin = Origin::repaired;
       // No call precedes a pushed address, so the function is the one that begins there.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "validate/added_frames.h"
+#include "validate/code_index.h"
 
 namespace proflens {
 namespace {
@@ -27,6 +28,7 @@ class Stitcher {
       : raw_(raw),
         samples_(raw.profile.samples),
         added_(raw),
+        code_(raw),
         frames_(raw.stack_pointers.size()),
         markers_(samples_.size()) {
     std::vector<RawFrameId> path;
@@ -64,6 +66,7 @@ class Stitcher {
       const Sighting* donor = best_of(at_depth_[depth_key(last_donor, first(last_donor))], sample);
       if (!donor && unconfirmed++ < most_unconfirmed_joins)
         donor = best_of(anywhere_[{samples_[sample].metric, joined_.back()}], sample);
+      if (!donor && (donor = caller_by_code(last_donor, sample))) joined_.push_back(call_site_);
       if (!donor || joined_.size() > most_unwound) break;
       for (Place place = donor->place; place-- > first(donor->sample);) joined_.push_back(frames_[place]);
       last_donor = donor->sample;
@@ -110,14 +113,56 @@ class Stitcher {
     return best;
   }
 
+  // A frame larger than the dump is never seen with its caller. But the binary says where the caller's frame lies, and
+  // a function that was seen just there, and that calls this one, is very likely it. Sets call_site_.
+  const Sighting* caller_by_code(std::size_t cut, std::size_t sample) {
+    const RawFrame frame = raw_.frames[frames_[first(cut)]];
+    const CompactRule rule = code_.rule_at(frame.module, frame.lookup_address());
+    const RoutineId callee = code_.routine_at(frame.module, frame.lookup_address());
+    if (rule.kind != CompactRule::Kind::from_stack_pointer || !callee) return nullptr;
+    if (by_stack_pointer_.empty()) index_by_stack_pointer();
+    const auto& seen = by_stack_pointer_[{samples_[sample].metric, raw_.stack_pointers[first(cut)] + rule.cfa_offset}];
+    const auto now = std::ranges::lower_bound(seen, sample, {}, &Sighting::sample) - seen.begin();
+    for (std::ptrdiff_t step = 0; step < 8 * nearby_donors; ++step) {
+      const std::ptrdiff_t at = now + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
+      if (at < 0 || at >= std::ssize(seen)) continue;
+      const auto [entry, added] = call_sites_.try_emplace(std::pair(frames_[seen[at].place], callee));
+      if (added) entry->second = find_call(raw_.frames[frames_[seen[at].place]], callee);
+      if ((call_site_ = entry->second)) return &seen[at];
+    }
+    return nullptr;
+  }
+
+  RawFrameId find_call(RawFrame in_caller, RoutineId callee) {
+    const RoutineId caller = code_.routine_at(in_caller.module, in_caller.lookup_address());
+    if (!caller) return {};
+    for (const CallOut& call : code_.facts(caller).calls) {
+      if (!code_.includes(code_.with_jumps(call.targets), callee)) continue;
+      return raw_.frames.add({in_caller.module, FrameKind::return_address, Origin::guessed, call.return_address});
+    }
+    return {};
+  }
+
+  void index_by_stack_pointer() {
+    for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
+      for (Place place = first(sample) + 1; place < end(sample); ++place) {
+        by_stack_pointer_[{samples_[sample].metric, raw_.stack_pointers[place]}].push_back({sample, place});
+      }
+    }
+  }
+
   RawProfile& raw_;
   const std::vector<Sample>& samples_;
   AddedFrames added_;
+  CodeIndex code_;
   std::vector<RawFrameId> frames_;
   std::vector<RawFrameId> markers_;
   // Where the outermost frames of cut stacks were seen with a caller, in time order.
   absl::flat_hash_map<DepthKey, std::vector<Sighting>> at_depth_;
   absl::flat_hash_map<std::pair<MetricId, RawFrameId>, std::vector<Sighting>> anywhere_;
+  absl::flat_hash_map<std::pair<MetricId, ProcessAddress>, std::vector<Sighting>> by_stack_pointer_;
+  absl::flat_hash_map<std::pair<RawFrameId, RoutineId>, RawFrameId> call_sites_;
+  RawFrameId call_site_;
   std::vector<RawFrameId> own_;
   std::vector<RawFrameId> joined_;
   StackId last_;

@@ -13,6 +13,18 @@
 namespace proflens {
 namespace {
 
+// By Proxy.
+constexpr std::array<std::string_view, 5> suffixes{"", callgrind_proxy::reentered, callgrind_proxy::cut,
+                                                   callgrind_proxy::uncounted, callgrind_proxy::resumed};
+
+// Such a name is numbered even if it is the first, or it would be read back as a proxy.
+bool looks_like_proxy(std::string_view name) {
+  const std::size_t mark = name.rfind('\'');
+  const std::string_view suffix = mark == std::string_view::npos ? "" : name.substr(mark);
+  return name == callgrind_proxy::root || suffix.starts_with(callgrind_proxy::namesake) ||
+         (!suffix.empty() && std::ranges::find(suffixes, suffix) != suffixes.end());
+}
+
 // A name that is blank or has blanks around it would be read back as another.
 std::string line_safe(std::string_view name) { return trim(name).empty() ? "???" : printable(trim(name)); }
 
@@ -78,8 +90,6 @@ void CallgrindNames::file(std::string_view key, FileId file) {
 }
 
 void CallgrindNames::function(std::string_view key, FunctionId function, Proxy proxy) {
-  static constexpr std::array<std::string_view, 5> suffixes{"", callgrind_proxy::reentered, callgrind_proxy::cut,
-                                                            callgrind_proxy::uncounted, callgrind_proxy::resumed};
   const auto kind = static_cast<std::size_t>(proxy);
   if (!begin(key, (function ? function_numbers_[function.index()] : function_numbers_.back())[kind], last_function_))
     return;
@@ -88,7 +98,8 @@ void CallgrindNames::function(std::string_view key, FunctionId function, Proxy p
     return;
   }
   out_ << line_safe(profile_.functions[function].name);
-  if (namesake_numbers_[function] > 1) out_ << callgrind_proxy::namesake << namesake_numbers_[function];
+  if (namesake_numbers_[function] > 1 || looks_like_proxy(profile_.functions[function].name))
+    out_ << callgrind_proxy::namesake << namesake_numbers_[function];
   out_ << suffixes[kind] << '\n';
 }
 

@@ -128,7 +128,7 @@ CodeAddress ModuleCatalog::locate(CodeModule& module, std::uint64_t offset, std:
   std::call_once(module.loaded, [&] { load(module); });
   if (module.jit) {
     const ProcessAddress address(offset);
-    return {module.jit->address_at(address, on_dump_clock(module, time)).value_or(nowhere),
+    return {module.jit->address_at(address, on_dump_clock(module, time)).value_or(Address()),
             module.jit->was_reused(address)};
   }
   if (module.source != Source::file) return {Address(offset)};

@@ -16,7 +16,8 @@ FrameCache::Entry FrameCache::resolve(Space space, std::uint64_t address, FrameK
   const Mapping* mapping = space.mappings->find(place);
   if (!mapping && back == 0 && space.mappings->before_exec) mapping = space.mappings->before_exec->find(place);
 
-  LocalFrame frame{mapping ? mapping->module : space.otherwise, {}, kind, origin};
+  // Unmapped addresses are all alike, but for 0, which ends a stack on purpose.
+  LocalFrame frame{mapping ? mapping->module : space.otherwise, Address(address == 0 ? 0 : 1), kind, origin};
   if (frame.module) {
     const CodeAddress located = modules_.locate(*frame.module, place.value - (mapping ? mapping->bias : 0), time);
     frame.address = located.address + back;

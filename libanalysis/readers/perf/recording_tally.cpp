@@ -4,26 +4,20 @@
 
 #include <algorithm>
 
+#include "readers/reader_findings.h"
 #include "support/text.h"
 
 namespace proflens::perf {
 namespace {
 
-// Below this, even a function with half of the cost is measured to no better than a tenth.
-constexpr std::uint64_t fewest_useful_samples = 100;
-
-double share_of(double part, double rest) { return part > 0 ? part / (part + std::max(rest, 0.0)) : 0; }
-
 void add_file_findings(Profile& profile, const RecordingHeader& header, const RecordingTally& tally) {
   if (!header.unfinished.empty() || !tally.cuts.empty()) {
-    std::string message =
-        "The recording is incomplete: " + (header.unfinished.empty() ? tally.cuts.front() : header.unfinished) +
-        ". The figures cover only the records that are whole.";
+    Finding& finding = profile.findings.emplace_back(
+        unfinished_file(header.unfinished.empty() ? tally.cuts.front() : header.unfinished,
+                        "Let perf finish: stop it with Ctrl-C or SIGINT, not SIGKILL. Check that the disk was not "
+                        "full, and that the copy is whole."));
     if (!header.unfinished.empty() && header.build_ids.empty())
-      message += " With no table of build-ids, a rebuilt binary may go unnoticed.";
-    profile.findings.push_back({"unfinished-file", Severity::warning, 0, message,
-                                "Let perf finish: stop it with Ctrl-C or SIGINT, not SIGKILL. Check that the disk was "
-                                "not full, and that the copy is whole."});
+      finding.message += " With no table of build-ids, a rebuilt binary may go unnoticed.";
   }
   if (tally.damaged_records > 0) {
     profile.findings.push_back(
@@ -42,11 +36,11 @@ void add_file_findings(Profile& profile, const RecordingHeader& header, const Re
   if (header.unknown_sections > 0) kinds.push_back(fmt::format("{} in the header", header.unknown_sections));
   if (skipped == 0) return;
   profile.findings.push_back(
-      {"skipped-records", Severity::note, 0,
-       fmt::format("Skipped {} records that proflens does not read: {}.", skipped, fmt::join(kinds, ", ")),
-       tally.hardware_trace_records > 0
-           ? "Turn the trace into samples: perf inject --itrace=i100usg --strip -i perf.data -o samples.data"
-           : "None is needed: these records are not samples."});
+      skipped_records(skipped, "records that proflens does not read", fmt::format("{}", fmt::join(kinds, ", "))));
+  profile.findings.back().fix =
+      tally.hardware_trace_records > 0
+          ? "Turn the trace into samples: perf inject --itrace=i100usg --strip -i perf.data -o samples.data"
+          : "None is needed: these records are not samples.";
 }
 
 void add_loss_findings(Profile& profile, const RecordingTally& tally) {
@@ -57,7 +51,7 @@ void add_loss_findings(Profile& profile, const RecordingTally& tally) {
     if (metric.unit == "ns" && cpu_time == 0) cpu_time = static_cast<double>(metric.total);
   }
   if (const std::uint64_t lost = std::max(tally.lost_records, tally.lost_samples)) {
-    const double share = share_of(static_cast<double>(lost), samples);
+    const double share = share_of(static_cast<double>(lost), samples + static_cast<double>(lost));
     profile.findings.push_back({"lost-samples", severity_by_share(share), share,
                                 fmt::format("The kernel dropped {} samples, {:.1f}% of all, because perf did not keep "
                                             "up. Busy phases are undercounted.",
@@ -67,7 +61,7 @@ void add_loss_findings(Profile& profile, const RecordingTally& tally) {
   if (tally.throttles == 0) return;
   const auto throttled = static_cast<double>(tally.throttled_nanoseconds);
   const auto duration = static_cast<double>(tally.last_time - std::min(tally.first_time, tally.last_time));
-  const double share = share_of(throttled, cpu_time > 0 ? cpu_time : duration - throttled);
+  const double share = share_of(throttled, cpu_time > 0 ? cpu_time + throttled : duration);
   profile.findings.push_back(
       {"throttled", severity_by_share(share), share,
        fmt::format("The kernel paused sampling {} times, for about {:.1f}% of the run, because the rate was too high.",
@@ -77,21 +71,17 @@ void add_loss_findings(Profile& profile, const RecordingTally& tally) {
 }
 
 void add_event_findings(Profile& profile, const RecordingHeader& header) {
-  const bool has_samples = !profile.samples.empty();
+  constexpr std::string_view take_more = "Record a longer run, or at a higher rate: perf record -F 10000 ...";
+  if (profile.samples.empty()) {
+    profile.findings.push_back(
+        {"few-samples", Severity::warning, 1, "The recording has no samples.", std::string(take_more)});
+  }
   for (const Event& event : header.events) {
     const Metric& metric = profile.metrics[event.metric];
     const std::uint64_t samples = metric.samples.value_or(0);
-    if (has_samples ? samples == 0 : event.metric != MetricId(0)) continue;
-    if (samples < fewest_useful_samples && (!metric.exact || samples == 0) && !contains(metric.name, "offcpu")) {
-      profile.findings.push_back({.code = "few-samples",
-                                  .severity = Severity::warning,
-                                  .share = 1,
-                                  .message = samples == 0
-                                                 ? "The recording has no samples."
-                                                 : fmt::format("Only {} sample{} taken, so the shares are rough.",
-                                                               samples, samples == 1 ? " was" : "s were"),
-                                  .fix = "Record a longer run, or at a higher rate: perf record -F 10000 ...",
-                                  .metric = event.metric});
+    if (samples == 0 || contains(metric.name, "offcpu")) continue;
+    if (const std::optional<Finding> few = metric.exact ? std::nullopt : few_samples(samples, take_more)) {
+      profile.findings.emplace_back(*few).metric = event.metric;
     }
     // Members of a group that is read have the stacks of its leader.
     const auto has_stacks = [&](const Event& other) {
@@ -99,7 +89,7 @@ void add_event_findings(Profile& profile, const RecordingHeader& header) {
              (other.attr.has(Field::callchain) || other.attr.has(Field::user_stack) ||
               other.attr.has(BranchFlag::call_stack));
     };
-    if (samples > 0 && std::ranges::none_of(header.events, has_stacks) && !contains(metric.name, "offcpu")) {
+    if (std::ranges::none_of(header.events, has_stacks)) {
       profile.findings.push_back(
           {.code = "no-call-graph",
            .severity = Severity::warning,

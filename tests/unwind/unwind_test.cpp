@@ -1,0 +1,82 @@
+// unwind_test.cpp: stacks of real compiled code, interrupted at any instruction, match the program's source.
+#include "builders/catch.h"
+#include "builders/sampled_program.h"
+#include "support/text.h"
+#include "unwind/dwarf_expression.h"
+
+namespace proflens::test {
+namespace {
+
+const LoadOptions symbols_only{.inlines = false, .lines = false};
+
+void check_whole(const char* machine, const char* flags, const char* mode, double at_least) {
+  INFO(machine << " " << flags << " " << mode);
+  const SampledProgram program(machine_named(machine), flags, mode);
+  const Profile profile = load_bytes(program.with_dumps().file(), symbols_only);
+  const StackScore score = score_against_source(profile);
+  INFO(score.worst);
+  CHECK(score.with_false_call == 0);
+  CHECK(score.whole >= at_least - 1e-9);
+  if (at_least == 1) CHECK(alarms_of(profile).empty());
+}
+
+TEST_CASE("x86-64 stacks are whole through libraries, signals and coroutines") {
+  check_whole("x86_64", "", GENERATE("own", "library", "signal", "coroutine"), 1);
+}
+
+TEST_CASE("x86-64 stacks are whole with any linker and any kind of table") {
+  check_whole("x86_64",
+              GENERATE("-B/usr/lib/llvm-19/bin -fuse-ld=lld", "-fuse-ld=mold", "-no-pie -fno-plt", "-static",
+                       "-fcf-protection -Wl,-z,ibtplt", "-g -fno-asynchronous-unwind-tables", "-Wl,--no-eh-frame-hdr"),
+              "library", 1);
+}
+
+TEST_CASE("AArch64 stacks are whole, also with signed return addresses") {
+  check_whole("aarch64", "", GENERATE("own", "library"), 0.995);
+  check_whole("aarch64", "-mbranch-protection=pac-ret+leaf", "own", 0.995);
+}
+
+TEST_CASE("i386 stacks are whole") { check_whole("i686", "", GENERATE("own", "library"), 0.995); }
+
+TEST_CASE("ARM and Thumb stacks come from .debug_frame or the exception tables") {
+  check_whole("armv7l", GENERATE("-g -mthumb", "-g -marm"), "own", 0.97);
+  check_whole("armv7l", GENERATE("-funwind-tables -mthumb", "-funwind-tables -marm"), "own", 0.95);
+}
+
+TEST_CASE("dumps and frame pointers give the same paths, for any number of jobs") {
+  const SampledProgram program(machine_named("x86_64"), "-fno-omit-frame-pointer -fno-optimize-sibling-calls", "own");
+  const auto from_main = [](const Profile& profile) {
+    Stacks stacks;
+    for (const auto& [stack, cost] : stacks_of(profile)) {
+      // Nothing can say which function an indirect call led to, if that is the one skipped.
+      if (!contains(stack, "called_by_pointer") && !contains(stack, pseudo::missing_frames))
+        stacks[stack.substr(stack.find(";main") + 1)] += cost;
+    }
+    return stacks;
+  };
+  const std::string dumps = program.with_dumps().file();
+  const Profile unwound = load_bytes(dumps, {.jobs = 1});
+  CHECK(from_main(unwound) == from_main(load_bytes(program.with_frame_pointers().file())));
+  const Profile in_parallel = load_bytes(dumps, {.jobs = 5});
+  CHECK((in_parallel.samples == unwound.samples));
+  CHECK((in_parallel.functions == unwound.functions));
+}
+
+TEST_CASE("DWARF expressions compute, load, and never run for ever") {
+  Registers registers;
+  registers.set(7, 0x1000);
+  registers.set(16, 0x40102b);
+  const std::vector<std::uint8_t> stack{1, 0, 0, 0, 0, 0, 0, 0, 42, 0, 0, 0, 0, 0, 0, 0};
+  const auto value_of = [&](const std::vector<std::uint8_t>& code) {
+    return evaluate(code, std::nullopt, registers, {0x1000, stack});
+  };
+  // The rule of a PLT: rsp + 8, and 8 more from byte 11 of an entry on.
+  CHECK(value_of({0x77, 8, 0x80, 0, 0x3f, 0x1a, 0x3b, 0x2a, 0x33, 0x24, 0x22}).value == 0x1010U);
+  CHECK(value_of({0x77, 8, 0x06}).value == 42U);
+  CHECK(value_of({0x77, 16, 0x06}).beyond_dump);
+  CHECK(!value_of({0x2f, 0xfd, 0xff}).value);
+  CHECK(!value_of({0x22}).value);
+}
+
+}  // namespace
+}  // namespace proflens::test
