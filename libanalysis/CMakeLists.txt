@@ -13,7 +13,7 @@ target_include_directories(proflens_analysis SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS}
 # LLVM's components are static archives: the shared libLLVM takes 22 ms to load.
 target_link_libraries(proflens_analysis
   PUBLIC fmt::fmt
-  PRIVATE LLVMDebugInfoDWARF LLVMObject LLVMDemangle absl::flat_hash_map absl::flat_hash_set
+  PRIVATE  LLVMObject LLVMDemangle absl::flat_hash_map absl::flat_hash_set
           ${PROFLENS_LIBARCHIVE} PkgConfig::PROFLENS_LIBRARIES Threads::Threads
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:Boost::headers>)

@@ -85,6 +85,15 @@ std::optional<Transfer> call_before(const Binary& binary, Address return_address
   return call_ending_at(binary, return_address, thumb);
 }
 
+std::optional<Address> aarch64_frame_setup(const Binary& binary, Address start, Address end) {
+  const Bytes code = binary.image().bytes_at(start);
+  for (std::size_t offset = 0; offset + 4 <= std::min<std::uint64_t>(code.size(), end - start); offset += 4) {
+    // add x29, sp, #n
+    if ((load<std::uint32_t>(&code[offset], std::endian::little) & 0xffc003ff) == 0x910003fd) return start + offset;
+  }
+  return std::nullopt;
+}
+
 std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end) {
   const ElfFile& file = binary.image();
   Bytes code = file.bytes_at(start);

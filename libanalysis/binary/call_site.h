@@ -33,6 +33,9 @@ struct Transfer {
 // if it is clear, the symbol table decides.
 [[nodiscard]] std::optional<Transfer> call_before(const Binary& binary, Address return_address);
 
+// On AArch64, whose unwind rules do not show it: the instruction that points x29 at the function's frame record.
+[[nodiscard]] std::optional<Address> aarch64_frame_setup(const Binary& binary, Address start, Address end);
+
 // Every transfer in a function's code. Where instructions vary in length, each possible start is tried, so bytes that
 // only look like a transfer are included. Direct targets always lie in code.
 [[nodiscard]] std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end);

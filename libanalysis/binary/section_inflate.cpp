@@ -87,8 +87,7 @@ class PieceInflater {
 
 // Null if that fails, as on a full disk.
 std::shared_ptr<const MappedFile> unpack_to_file(const ElfFile& file, const Packed& packed) try {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> temporary(std::tmpfile(), std::fclose);
-  const FileDescriptor copy(temporary ? ::dup(::fileno(temporary.get())) : -1);
+  const FileDescriptor copy = unnamed_temporary_file(file.path());
   PieceInflater inflater(packed.method);
   Bytes input = packed.data;
   for (std::uint64_t made = 0; made != packed.size;) {

@@ -66,9 +66,14 @@ std::string json_string(std::string_view text) {
 }
 
 std::string xml_text(std::string_view text) {
+  std::string allowed = printable(text);
+  // XML forbids U+FFFE and U+FFFF, which one changed byte makes U+FFFD.
+  for (std::size_t at = allowed.find("\xef\xbf"); at != std::string::npos; at = allowed.find("\xef\xbf", at + 1)) {
+    if (static_cast<unsigned char>(allowed[at + 2]) > 0xbd) allowed[at + 2] = '\xbd';
+  }
   std::string result;
   llvm::raw_string_ostream stream(result);
-  llvm::printHTMLEscaped(printable(text), stream);
+  llvm::printHTMLEscaped(allowed, stream);
   return result;
 }
 

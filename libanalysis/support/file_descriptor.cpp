@@ -1,8 +1,10 @@
 #include "support/file_descriptor.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 
 #include "support/error.h"
 
@@ -24,6 +26,17 @@ void FileDescriptor::write_all(Bytes bytes, std::string_view name) const {
     if (count < 0) throw system_error(name, "write");
     bytes = bytes.subspan(count);
   }
+}
+
+FileDescriptor unnamed_temporary_file(const std::string& input) {
+  const char* chosen = std::getenv("TMPDIR");
+  // Not /tmp, which is often held in memory.
+  const std::string folder = chosen && *chosen ? chosen : "/var/tmp";
+  std::string path = folder + "/proflens-XXXXXX";
+  FileDescriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (!file) throw system_error(input, "make a temporary copy in " + folder + " (set TMPDIR)");
+  ::unlink(path.c_str());
+  return file;
 }
 
 }  // namespace proflens

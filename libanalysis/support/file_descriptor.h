@@ -29,4 +29,7 @@ class FileDescriptor {
   int descriptor_;
 };
 
+// In $TMPDIR or /var/tmp. An Error names `input`, whose copy it is for.
+[[nodiscard]] FileDescriptor unnamed_temporary_file(const std::string& input);
+
 }  // namespace proflens

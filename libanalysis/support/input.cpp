@@ -5,7 +5,6 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <vector>
 
 #include "support/error.h"
@@ -14,17 +13,6 @@ namespace proflens {
 namespace {
 
 constexpr std::size_t head_size = 1 << 16;
-
-FileDescriptor unnamed_temporary_file(const std::string& input) {
-  const char* chosen = std::getenv("TMPDIR");
-  // Not /tmp, which is often held in memory.
-  const std::string folder = chosen && *chosen ? chosen : "/var/tmp";
-  std::string path = folder + "/proflens-XXXXXX";
-  FileDescriptor file(::mkostemp(path.data(), O_CLOEXEC));
-  if (!file) throw system_error(input, "make a temporary copy in " + folder + " (set TMPDIR)");
-  ::unlink(path.c_str());
-  return file;
-}
 
 }  // namespace
 

@@ -73,13 +73,9 @@ class PathSearch {
   Paths paths_;
 };
 
-bool is_split_off(const Routine& routine) {
-  return routine.symbol && routine.symbol->name.find(".cold") != std::string_view::npos;
-}
-
 bool may_own_record(CodeIndex& code, RoutineId routine) {
   const RoutineFacts& facts = code.facts(routine);
-  return !is_split_off(code.routine(routine)) &&
+  return !code.routine(routine).is_split_off() &&
          (facts.sets_up_frame ||
           std::ranges::any_of(facts.calls, [](const CallOut& call) { return call.linkage == Linkage::unknown; }));
 }

@@ -8,6 +8,8 @@ namespace {
 // Jumps that lead further than this are taken to lead anywhere.
 constexpr std::size_t most_jump_targets = 48;
 
+constexpr std::uint64_t longest_prologue = 64;
+
 template <class Item>
 void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
   for (const Item& item : more) {
@@ -45,7 +47,7 @@ CompactRule CodeIndex::rule_at(ModuleId module, Address address) const {
   return binary(module) ? tables_[module]->compact_rule_at(address) : CompactRule{};
 }
 
-Linkage CodeIndex::linkage(ModuleId module, const CompactRule& rule) const {
+Linkage CodeIndex::linkage(ModuleId module, Address address, const CompactRule& rule) {
   using enum CompactRule::Kind;
   if (!module || !describes_frames_[module]) return Linkage::unknown;
   if (rule.kind == general && rule.frame_pointer_offset == 0) return Linkage::inherited;
@@ -53,10 +55,15 @@ Linkage CodeIndex::linkage(ModuleId module, const CompactRule& rule) const {
   const Abi abi = abi_of(binaries_[module]->image().architecture());
   const bool has_record =
       rule.frame_pointer_offset != 0 && rule.frame_pointer_offset + abi.word_size == rule.return_address_offset;
-  // On AArch64 the rule stays with the stack pointer even when there is a frame.
-  if (has_record &&
-      (abi.has_link_register || (rule.kind == from_frame_pointer && rule.cfa_offset == 2 * abi.word_size)))
+  if (has_record && rule.kind == from_frame_pointer && (abi.has_link_register || rule.cfa_offset == 2 * abi.word_size))
     return Linkage::framed;
+  // On AArch64 the rule can stay with the stack pointer, and both registers can be saved with no record being made.
+  if (const RoutineId id = has_record && abi.has_link_register ? routine_at(module, address) : RoutineId()) {
+    const Routine& holder = routine(id);
+    if (holder.frame_setup)
+      return *holder.frame_setup - address < longest_prologue ? Linkage::inherited : Linkage::framed;
+    if (holder.is_split_off()) return Linkage::framed;
+  }
   const bool was_popped = rule.kind == from_stack_pointer && rule.cfa_offset + rule.frame_pointer_offset < 0;
   return rule.frame_pointer_offset == 0 || was_popped ? Linkage::inherited : Linkage::clobbered;
 }
@@ -70,7 +77,10 @@ RoutineId CodeIndex::routine_at(ModuleId module, Address address) {
   RoutineId& id = routine_ids_[{module, range->start}];
   if (!id) {
     id = RoutineId(routines_.size());
-    routines_.push_back({{module, *range, symbol}});
+    const bool is_aarch64 = binaries_[module]->image().architecture() == Architecture::aarch64;
+    routines_.push_back(
+        {{module, *range, symbol,
+          is_aarch64 ? aarch64_frame_setup(*binaries_[module], range->start, range->end) : std::nullopt}});
   }
   return id;
 }
@@ -100,7 +110,7 @@ RoutineFacts CodeIndex::scan(const Routine& routine) {
 
   for (std::size_t at = 0; at < transfers.size(); ++at) {
     const Transfer& transfer = transfers[at];
-    const Linkage here = linkage(routine.module, rules[at]);
+    const Linkage here = linkage(routine.module, transfer.start, rules[at]);
     // ARM's exception tables give one rule for a whole function.
     const bool may_be_done = here == Linkage::unknown || has_empty_frame(rules[at], abi);
     const bool is_direct = transfer.target == Transfer::Target::direct;
@@ -127,7 +137,7 @@ bool CodeIndex::leaves_for_good(const Routine& routine, const Transfer& jump, co
   if (!target) return false;
   const bool is_start = this->routine(target).range.start == jump.address;
   const bool is_short = jump.end - jump.start == 2;
-  if (linkage(routine.module, rule) == Linkage::unknown) return is_start || !is_short;
+  if (linkage(routine.module, jump.start, rule) == Linkage::unknown) return is_start || !is_short;
   const CompactRule there = rule_at(routine.module, jump.address);
   return (is_start || !is_short) && there.kind == rule.kind && there.cfa_offset == rule.cfa_offset;
 }

@@ -54,6 +54,11 @@ struct Routine {
   ModuleId module;
   CodeRange range;
   const Symbol* symbol = nullptr;
+  // Only on AArch64.
+  std::optional<Address> frame_setup;
+
+  // A part that the compiler moved out of a function, and that runs in that function's frame.
+  [[nodiscard]] bool is_split_off() const { return symbol && symbol->name.find(".cold") != std::string_view::npos; }
 };
 
 // Everything is worked out on first use, and kept.
@@ -64,7 +69,7 @@ class CodeIndex {
   // Null unless the module is user code that can be decoded.
   [[nodiscard]] const Binary* binary(ModuleId module) const { return module ? binaries_[module] : nullptr; }
   [[nodiscard]] CompactRule rule_at(ModuleId module, Address address) const;
-  [[nodiscard]] Linkage linkage(ModuleId module, const CompactRule& rule) const;
+  Linkage linkage(ModuleId module, Address address, const CompactRule& rule);
 
   [[nodiscard]] bool begins_description(ModuleId module, Address address) const {
     const std::optional<CodeRange> range = tables_[module]->range_at(address);

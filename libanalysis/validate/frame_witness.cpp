@@ -113,7 +113,7 @@ Linkage FrameWitness::linkage(RawFrameId id) {
   std::optional<Linkage>& known = facts_[id].linkage;
   if (known) return *known;
   const RawFrame& frame = raw_.frames[id];
-  known = code_.linkage(frame.module, code_.rule_at(frame.module, place_of(frame)));
+  known = code_.linkage(frame.module, place_of(frame), code_.rule_at(frame.module, place_of(frame)));
   // Between saving the frame pointer and setting it, it is still the caller's.
   if (known == Linkage::clobbered && !is_returned_to(frame) && routine_of(id) &&
       code_.facts(routine_of(id)).sets_up_frame)
@@ -131,8 +131,11 @@ bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {
   if (!is_possible(standing(link_register))) return false;
   const RawFrame& frame = raw_.frames[id];
   const CompactRule rule = code_.rule_at(frame.module, frame.address);
-  if (rule.kind == CompactRule::Kind::from_stack_pointer || rule.kind == CompactRule::Kind::from_frame_pointer)
-    return rule.return_address_offset == 0;
+  if (rule.kind == CompactRule::Kind::from_stack_pointer || rule.kind == CompactRule::Kind::from_frame_pointer) {
+    // In a prologue it is saved already, but no call has changed it yet.
+    return rule.return_address_offset == 0 ||
+           (linkage(id) == Linkage::inherited && routine_of(id) && code_.routine(routine_of(id)).frame_setup);
+  }
   return standing(link_register) == Standing::after_call && routine_of(id) &&
          routine_of(link_register) != routine_of(id) && can_enter(link_register, id, true);
 }

@@ -23,6 +23,10 @@ enum class Standing : std::uint8_t {
 // Whether the frame can be real.
 [[nodiscard]] constexpr bool is_possible(Standing standing) { return standing <= Standing::signal_return; }
 
+[[nodiscard]] constexpr bool is_pushed(Standing standing) {
+  return standing > Standing::after_call && is_possible(standing);
+}
+
 // How a frame is tied to the return address recorded above it.
 struct Link {
   enum class Kind : std::uint8_t {

@@ -16,8 +16,14 @@ class Repairer {
   Repairer(RawProfile& raw, FrameWitness& witness) : raw_(raw), witness_(witness), added_(raw) {}
 
   IdVector<StackId, RepairedStack> run() && {
+    const IdRange<RawFrameId> recorded_frames = raw_.frames.ids();
     repaired_.reserve(raw_.stacks.size());
     for (const StackId stack : raw_.stacks.ids()) repaired_.add(repair(stack));
+    // No call precedes a pushed address, so its function is the one that begins there.
+    for (const RawFrameId id : recorded_frames) {
+      if (raw_.frames[id].kind == FrameKind::return_address && is_pushed(witness_.standing(id)))
+        raw_.frames[id].kind = FrameKind::instruction;
+    }
     return std::move(repaired_);
   }
 
@@ -26,7 +32,7 @@ class Repairer {
   [[nodiscard]] bool is_marker(StackId stack) const { return frame_of(stack).kind > FrameKind::link_register; }
   [[nodiscard]] Standing standing(StackId stack) const { return witness_.standing(raw_.stacks.label(stack)); }
   [[nodiscard]] bool is_pushed_root(StackId stack) const {
-    return standing(stack) == Standing::trampoline || standing(stack) == Standing::function_pointer;
+    return is_pushed(standing(stack)) && standing(stack) != Standing::signal_return;
   }
   // ARM's exception tables describe only a function's body, so they can mislead where it was interrupted.
   [[nodiscard]] bool has_rough_rule(const RawFrame& frame) const {
@@ -202,13 +208,9 @@ class Repairer {
   }
 
   RepairedStack append(RepairedStack above, StackId stack) {
-    RawFrame frame = frame_of(stack);
-    const bool was_pushed = is_pushed_root(stack) || standing(stack) == Standing::signal_return;
-    if (was_pushed || frame.kind == FrameKind::link_register) {
-      if (frame.kind == FrameKind::link_register) frame.origin = Origin::repaired;
-      // No call precedes a pushed address, so the function is the one that begins there.
-      frame.kind = was_pushed ? FrameKind::instruction : FrameKind::return_address;
-      above.stack = added_.below(above.stack, frame);
+    if (const RawFrame frame = frame_of(stack); frame.kind == FrameKind::link_register) {
+      above.stack =
+          added_.below(above.stack, {frame.module, FrameKind::return_address, Origin::repaired, frame.address});
     } else {
       above.stack =
           above.stack == raw_.stacks.parent(stack) ? stack : raw_.stacks.child(above.stack, raw_.stacks.label(stack));

@@ -122,8 +122,10 @@ std::map<unsigned, std::string> PerfFile::features() const {
   sections[12] = number(events.size(), 4) + number(attr_size, 4);
   for (std::size_t at = 0; at < events.size(); ++at)
     sections[12] += attr(events[at]) + number(1, 4) + text(events[at].name) + number(first_id + at);
-  for (auto [path, id] : build_ids) {
-    id.resize(24);
+  for (const auto& [path, hex] : build_ids) {
+    std::string id(24, 0);
+    for (std::size_t at = 0; at < hex.size(); at += 2)
+      id[at / 2] = static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));
     sections[2] += framed(67, 2, number(-1, 4) + id + padded(path));
   }
   return sections;

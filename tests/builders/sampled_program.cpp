@@ -90,7 +90,9 @@ PerfFile SampledProgram::with_mappings(const PerfEvent& event) const {
     char dash = 0;
     std::string permissions, ignored, path;
     words >> std::hex >> start >> dash >> end >> permissions >> offset >> ignored >> ignored >> path;
-    if (permissions[2] == 'x') file.mmap(1, start, end - start, offset, path.empty() ? "//anon" : path);
+    // qemu shows some code as merely readable.
+    if (permissions[2] == 'x' || (permissions == "r--p" && machine_.name == "i686"))
+      file.mmap(1, start, end - start, offset, path.empty() ? "//anon" : path);
   }
   return file;
 }

@@ -23,6 +23,7 @@ class Demo {
  public:
   void map(PerfFile& file, std::int32_t pid = 1, std::uint64_t at = base) const {
     file.mmap(pid, at, 0x3000, 0, path_);
+    file.build_ids[path_] = binary_->image().build_id();
   }
   // A byte into the function, which serves as a return address too.
   std::uint64_t operator()(std::string_view function, std::uint64_t at = base) const {

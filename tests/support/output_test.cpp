@@ -32,6 +32,7 @@ TEST_CASE("names are escaped for each kind of output") {
   CHECK(printable("a\n\x1b[1m\xff\xc2\x9bé") == "a\\x0a\\x1b[1m\xef\xbf\xbd\\x9bé");
   CHECK(json_string("f<T>\"\\\n</script>") == R"("f<T>\"\\\u000a\u003c/script>")");
   CHECK(xml_text("<a b=\"&\">") == "&lt;a b=&quot;&amp;&quot;&gt;");
+  CHECK(xml_text("\xef\xbf\xbf") == "\xef\xbf\xbd");
   CHECK(csv_field("=cmd(\"a\",b)") == R"x("'=cmd(""a"",b)")x");
   CHECK(shell_word("it's $x") == R"('it'\''s $x')");
 }

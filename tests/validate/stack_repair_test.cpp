@@ -26,8 +26,7 @@ Cost cost_with(const Profile& profile, std::string_view frames) {
 TEST_CASE("a TCP function in a crypto driver's path is dropped, and the driver is blamed") {
   const Profile repaired = load_profile(testdata("stacks/crypto_tcp.data"));
   const Profile recorded = select(repaired, {.repaired = false});
-  CHECK(cost_with(recorded, "tcp_send_ack;aes_round") + cost_with(recorded, "[unknown];aes_round") >
-        recorded.metrics.front().total / 2);
+  CHECK(cost_with(recorded, "tcp_send_ack;aes_round") > recorded.metrics.front().total / 2);
   CHECK(cost_with(repaired, "[missing frames];aes_round") == cost_with(repaired, "aes_round"));
   CHECK(self_costs(repaired) == self_costs(recorded));
   REQUIRE(alarms_of(repaired) == "no-frame-pointers");
@@ -77,8 +76,9 @@ TEST_CASE("cut stacks hang under [truncated], and stitching joins them as a mark
   const Finding& finding = *finding_of(cut, "truncated-stacks");
   CHECK(finding.share == Approx(static_cast<double>(cost_with(cut, "[truncated];")) / cut.metrics.front().total));
   CHECK(score_against_source(cut).whole == Approx(1 - finding.share));
-  CHECK(contains(finding.fix, "--call-graph dwarf,2048"));
-  CHECK(alarms_of(load_bytes(program.with_dumps(2048).file())).empty());
+  const std::uint32_t suggested = std::stoi(finding.fix.substr(finding.fix.find("--call-graph dwarf,") + 19));
+  CHECK(suggested <= 4096);
+  CHECK(alarms_of(load_bytes(program.with_dumps(suggested).file())).empty());
 
   const Profile stitched = load_bytes(file, {.stitch = true});
   CHECK(score_against_source(stitched).whole > 0.99);
@@ -106,8 +106,7 @@ TEST_CASE("a rebuilt binary is caught, with a build-id or without") {
   const Profile sound = load_bytes(file.file());
   const Module& module = *std::ranges::find(sound.modules, true, &Module::is_main);
   if (GENERATE(true, false)) {
-    for (std::size_t at = 0; at < module.build_id.size(); at += 2)
-      file.build_ids[module.path] += *parse_integer<std::uint8_t>(module.build_id.substr(at, 2), 16);
+    file.build_ids[module.path] = module.build_id;
     CHECK(alarms_of(load_bytes(file.file())).empty());
   }
   program.rebuild("-fno-omit-frame-pointer -include " + testdata("stacks/added_function.h"));

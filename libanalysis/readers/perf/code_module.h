@@ -49,7 +49,7 @@ class ModuleCatalog {
   CodeModule& file(std::string_view path, std::string_view build_id);
   CodeModule& generated_code(std::int32_t pid);
   CodeModule& jitdump(std::string_view path, std::int32_t pid);
-  CodeModule& kernel(std::string_view path = "[kernel.kallsyms]", const KernelMapping& mapping = {},
+  CodeModule& kernel(std::string_view path = kernel_name, const KernelMapping& mapping = {},
                      std::string_view build_id = {});
   CodeModule& kernel_module(std::string_view path, const KernelMapping& mapping, std::string_view build_id);
   // Code that the kernel made while it ran, such as BPF programs.

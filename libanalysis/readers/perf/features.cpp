@@ -115,7 +115,10 @@ void read_build_id(RecordingHeader& header, std::uint16_t misc_bits, ByteCursor 
     // A shorter id was padded with zeros.
     while (size >= 4 && load<std::uint32_t>(&field[size - 4], std::endian::native) == 0) size -= 4;
   }
-  header.build_ids[std::string(text_before_nul(body.rest()))] = to_hex(field.first(size));
+  // The kernel goes by the path of its vmlinux if perf found one.
+  const std::string_view path = text_before_nul(body.rest());
+  const bool is_kernel = mode == CpuMode::kernel && !path.starts_with('[') && !contains(base_name(path), ".ko");
+  header.build_ids[std::string(is_kernel ? kernel_name : path)] = to_hex(field.first(size));
 }
 
 void read_event_type(RecordingHeader& header, ByteCursor body) {

@@ -65,7 +65,6 @@ void MachineState::map_user_code(std::int32_t pid, Mapping mapping, std::string_
 
 void MachineState::map_kernel_code(Mapping mapping, std::uint64_t reference, std::string_view path,
                                    std::string_view build_id) {
-  constexpr std::string_view kernel_name = "[kernel.kallsyms]";
   const KernelMapping recorded{mapping.start, mapping.end - mapping.start};
   if (path.starts_with(kernel_name) || base_name(path).starts_with("vmlinux")) {
     const std::string_view symbol = path.starts_with(kernel_name) ? path.substr(kernel_name.size()) : "_text";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace proflens::perf {
 
@@ -98,5 +99,6 @@ inline constexpr std::uint64_t user_deferred = -std::uint64_t{640};
 }  // namespace context
 
 inline constexpr std::size_t record_header_size = 8;
+inline constexpr std::string_view kernel_name = "[kernel.kallsyms]";
 
 }  // namespace proflens::perf
