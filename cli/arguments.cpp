@@ -50,6 +50,10 @@ void Arguments::option(const std::string& names, Value& target, const std::strin
                        Need need) const {
   CLI::Option* added = command_->add_option(names, target, help)->group(group_)->required(need == Need::required);
   added->option_text(value_name.empty() ? " " : value_name);
+  // CLI11 would wrap a negative number round.
+  if constexpr (std::is_same_v<Value, unsigned> || std::is_same_v<Value, std::optional<std::size_t>>) {
+    added->check([](const std::string& value) { return value.starts_with('-') ? "must not be negative" : ""; });
+  }
   if constexpr (is_vector<Value>) {
     if (names.starts_with('-')) added->allow_extra_args(false);
     if constexpr (std::is_integral_v<typename Value::value_type>) added->delimiter(',');

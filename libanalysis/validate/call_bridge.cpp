@@ -54,8 +54,8 @@ class PathSearch {
   }
 
   bool may_be_skipped(RoutineId routine) {
-    const RoutineFacts& facts = code_.facts(routine);
-    return !facts.sets_up_frame && !facts.calls.empty();
+    return std::ranges::any_of(code_.facts(routine).calls,
+                               [](const CallOut& call) { return call.linkage != Linkage::framed; });
   }
 
   void arrive(RoutineId caller, bool is_new_path) {

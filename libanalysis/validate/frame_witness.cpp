@@ -106,7 +106,17 @@ bool FrameWitness::looks_like_entry(RawFrameId id) {
   const std::string_view library = base_name(raw_.profile.modules[frame.module].path);
   if (library.starts_with("libstdc++") || library.starts_with("libgomp")) return true;
   // Unlike qsort and other callers of callbacks, the code that starts main or a thread never returns.
-  return is_libc(library) && !code_.facts(routine).returns;
+  return is_libc(library) && never_returns(id);
+}
+
+bool FrameWitness::never_returns(RawFrameId id) {
+  const RoutineId routine = routine_of(id);
+  if (!routine) return false;
+  const RoutineFacts& facts = code_.facts(routine);
+  return !facts.returns && !facts.jumps.anywhere && facts.jumps.chosen_in.empty() &&
+         std::ranges::all_of(facts.jumps.routines, [&](RoutineId target) {
+           return code_.routine(target).is_split_off() || !code_.routine(target).symbol;
+         });
 }
 
 Linkage FrameWitness::linkage(RawFrameId id) {

@@ -51,6 +51,7 @@ class FrameWitness {
   // For a stack that ends at this frame: whether it looks like an entry in a stripped runtime library.
   bool looks_like_entry(RawFrameId frame);
 
+  bool never_returns(RawFrameId frame);
   Linkage linkage(RawFrameId frame);
   // Whether compilers leave out the frame here even under -fno-omit-frame-pointer: in a prologue, an epilogue, a PLT
   // stub or a function that calls nothing.

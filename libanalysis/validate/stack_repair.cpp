@@ -131,9 +131,9 @@ class Repairer {
     if (was_walked && (linkage == Linkage::inherited || linkage == Linkage::clobbered)) return lost(stack);
     if (was_walked && repaired_[parent].sound_frames >= convincing_run)
       return note(with_gap(repaired_[parent]), Trouble::broken_link, stack);
-    // A sound frame with no return address was never called: it is the first of a coroutine.
-    const bool is_sound = was_walked ? linkage == Linkage::framed : frame_of(stack).kind == FrameKind::return_address;
-    if (standing(parent) == Standing::null || is_sound || witness_.looks_like_entry(frame)) return as_root(stack);
+    // A function that never returns needs no return address: it is the first of a coroutine.
+    if (standing(parent) == Standing::null || witness_.never_returns(frame) || witness_.looks_like_entry(frame))
+      return as_root(stack);
     return cut_off(stack, FrameKind::missing_frames, was_walked ? Trouble::broken_link : Trouble::no_unwind_rule);
   }
 

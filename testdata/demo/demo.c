@@ -73,7 +73,7 @@ KEEP static void sort_values(void) {
 }
 
 int main(void) {
-  for (int round = 0; round < 120; ++round) {
+  for (int round = 0; round < 90; ++round) {
     for (int at = 0; at < value_count; ++at) {
       cursor = text;
       generate(7);

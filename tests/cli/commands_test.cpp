@@ -134,7 +134,9 @@ TEST_CASE("a failure exits 2 with its cause, and leaves the output as it was") {
 TEST_CASE("an output survives a file size limit, and a closed pipe gives no message") {
   const Scratch scratch;
   scratch.write("out", "old");
-  CHECK(scratch.shell("ulimit -f 1; " + proflens_program() + " convert " + testdata("demo/perf.data") + " -o out")
+  CHECK(scratch
+            .shell("trap '' XFSZ; ulimit -f 1; " + proflens_program() + " convert " + testdata("demo/perf.data") +
+                   " -o out")
             .status != 0);
   CHECK(scratch.run("cat out; ls -A | grep -c proflens- || true") == "old0\n");
   scratch.run("seq 50000 | sed 's/.*/main;f& 1/' >p");

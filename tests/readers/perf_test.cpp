@@ -170,14 +170,15 @@ TEST_CASE("mappings follow fork, exec and replacement") {
   }
 }
 
-TEST_CASE("a return address is looked up one byte back") {
-  const Demo demo;
+TEST_CASE("a return address is looked up one byte back, and the sampled address is not") {
   PerfFile file;
-  demo.map(file);
-  file.sample({{demo("parse_sum") - 1, demo("parse_sum") - 1}});
-  const std::string stack = stacks_in(file.file()).begin()->first;
-  CHECK(stack.ends_with(";parse_sum"));
-  CHECK(!stack.starts_with("parse_sum"));
+  const Scratch scratch;
+  LoadOptions options;
+  options.search.sysroot = scratch.path();
+  scratch.write("tmp/perf-1.map", "5000 10 ends_in_a_call\n5010 10 next\n");
+  file.mmap(1, 0x5000, 0x1000, 0, "//anon");
+  file.sample({{0x5010, 0x5010}});
+  CHECK(stacks_of(load_bytes(file.file(), options)) == Stacks{{"ends_in_a_call;next", 1}});
 }
 
 TEST_CASE("kernel frames go below user frames, which may come later") {
