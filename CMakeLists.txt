@@ -3,6 +3,7 @@ project(proflens VERSION 0.1.0 DESCRIPTION "Offline profile toolkit" LANGUAGES C
 
 option(PROFLENS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PROFLENS_GUI "Build the Qt viewer" ${PROJECT_IS_TOP_LEVEL})
+option(PROFLENS_FUZZERS "Build the libFuzzer targets (needs Clang and PROFLENS_TESTS)" OFF)
 option(PROFLENS_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

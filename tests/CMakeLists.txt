@@ -18,3 +18,7 @@ add_executable(proflens-tests main.cpp ${sources})
 target_link_libraries(proflens-tests PRIVATE proflens_test_builders)
 add_dependencies(proflens-tests proflens)
 add_test(NAME library-and-cli COMMAND proflens-tests)
+
+if(PROFLENS_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
