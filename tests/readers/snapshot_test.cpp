@@ -1,19 +1,14 @@
 // snapshot_test.cpp: a snapshot keeps everything, is refused when damaged, and version 1 opens for ever.
 #include "writers/snapshot_writer.h"
 
-#include <map>
-
 #include "analysis/function_costs.h"
 #include "builders/catch.h"
 #include "builders/drawn_profile.h"
 #include "builders/locations.h"
-#include "builders/scratch.h"
 #include "model/invariants.h"
-#include "model/profile_builder.h"
 #include "readers/load_profile.h"
 #include "readers/snapshot/snapshot_format.h"
 #include "support/error.h"
-#include "support/random.h"
 #include "support/text.h"
 
 namespace proflens::test {
@@ -103,9 +98,9 @@ TEST_CASE("the options for less detail apply to a snapshot") {
   CHECK(stacks_of(opened(bytes, {.inlines = false})) == Stacks{{"main;parse()", 1000}});
   CHECK(stacks_of(opened(bytes, {.demangle = false})) == Stacks{{"main;_Z5parsev;lex", 1000}});
   CHECK(stacks_of(opened(bytes, {.repair = false})) == Stacks{{"parse()", 1000}});
-  const Profile bare = opened(bytes, {.lines = false});
-  for (const Location& location : bare.locations)
-    CHECK((location.line == 0 && !location.file && !bare.functions[location.function].file));
+  const Profile bare = opened(bytes, {.inlines = false, .lines = false});
+  CHECK(bare.files.empty());
+  for (const Location& location : bare.locations) CHECK(location.line == 0);
 }
 
 TEST_CASE("data that compresses without limit still opens") {
@@ -130,6 +125,38 @@ TEST_CASE("a snapshot whose checksum is right but whose ids are not is refused")
   lying.locations.front().function = FunctionId(99);
   CHECK(contains(refusal_of(snapshot_of(lying)), "no such function"));
   CHECK_THROWS_AS(opened(snapshot_of(lying), {.inlines = false}), Error);
+}
+
+// The expected figures are those of perf script and callgrind_annotate on the recordings that these were made from.
+TEST_CASE("the version 1 snapshot of a perf recording opens") {
+  const std::string path = testdata("snapshot/perf-v1.snapshot");
+  const Profile profile = load_profile(path);
+  CHECK(profile.metrics.front() == Metric{.name = "cpu-clock:u", .unit = "ns", .total = 85'000'000, .samples = 85});
+  const std::string leaf = "demo::hash(long);demo::mix(unsigned long)";
+  const std::string descend = "demo::descend(int);";
+  CHECK(stacks_of(profile) == Stacks{{"[missing frames];" + leaf, 57'000'000},
+                                     {"_start;" + descend + leaf, 9'000'000},
+                                     {"_start;" + descend + descend + leaf, 10'000'000},
+                                     {"_start;" + descend + descend + descend + leaf, 9'000'000}});
+  CHECK(stacks_of(load_profile(path, {.inlines = false, .demangle = false, .repair = false}))
+            .at("[unknown];_ZN4demo4hashEl") == 57'000'000);
+
+  const Sample& last = profile.samples.back();
+  CHECK(profile.clock_origin + last.time == 3321'096'494'108);
+  CHECK(last.cpu == 1);
+  CHECK(profile.threads[last.thread] == Thread{15631, 15631, "demo"});
+  const Location& sampled = profile.locations[profile.stacks.label(last.stack).location()];
+  CHECK(profile.file_name(sampled.file) == "demo.cpp");
+  CHECK(sampled.line == 8);
+  CHECK(findings_for(profile, MetricId(0)).at(0).code == "no-frame-pointers");
+}
+
+TEST_CASE("the version 1 snapshot of a callgrind file opens") {
+  const Profile profile = load_profile(testdata("snapshot/callgrind-v1.snapshot"));
+  CHECK(profile.metrics.front() == Metric{.name = "Ir", .exact = true, .total = 541'080'078});
+  const FunctionCost hash = function_costs(profile, MetricId(0)).of[id_of(profile, "demo::hash(long)")];
+  CHECK(hash.self == 541'080'024);
+  CHECK(hash.calls == 4);
 }
 
 TEST_CASE("a newer snapshot gets a clear refusal") {

@@ -12,12 +12,15 @@ namespace {
 IdVector<LocationId, LocationId> reduce_symbols(Profile& profile, const LoadOptions& options) {
   const auto functions = std::exchange(profile.functions, {});
   const auto locations = std::exchange(profile.locations, {});
-  if (!options.lines) profile.files.clear();
+  // As in a recording, where files tell inlined functions of the same name apart.
+  const bool keep_files = options.lines || options.inlines;
+  if (!keep_files) profile.files.clear();
   ProfileBuilder builder(profile);
   IdVector<FunctionId, FunctionId> function_ids;
   for (Function function : functions) {
     if (!options.demangle && !function.mangled_name.empty()) function.name = std::exchange(function.mangled_name, {});
-    if (!options.lines) function = {function.name, function.mangled_name, function.module};
+    if (!options.lines) function.line = 0;
+    if (!keep_files) function.file = {};
     const std::size_t known = profile.functions.size();
     function_ids.add(builder.function(function.name, function.module, function.file));
     if (profile.functions.size() > known) profile.functions.back() = std::move(function);
