@@ -1,8 +1,10 @@
 // compare_commands_test.cpp: `diff`, `merge` and `annotate`, run as a user runs them.
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "builders/catch.h"
 #include "builders/locations.h"
+#include "builders/perf_file.h"
 #include "builders/scratch.h"
 #include "support/text.h"
 
@@ -116,6 +118,29 @@ int main(void) {
   return 0;
 }
 )";
+
+TEST_CASE("load addresses matter to neither diff nor merge, and a snapshot outlives its binary") {
+  const Folder folder;
+  folder.write("app.c", program);
+  folder.run("gcc -O1 -g -fPIE -pie -DCALLS=3 app.c -o app");
+  const std::uint64_t work = std::stoull(folder.run("nm app | grep ' work$'"), nullptr, 16);
+  for (const std::uint64_t base : {0x550000000000, 0x560000123000}) {
+    PerfFile recording;
+    recording.mmap(1, base, 0x4000, 0, folder.path("app"));
+    for (int sample = 0; sample < 300; ++sample) recording.sample({.chain = {base + work}, .period = 1000});
+    folder.write(base == 0x550000000000 ? "a.data" : "b.data", recording.file());
+  }
+  const json diff = folder.json_of({"diff", "a.data", "b.data"});
+  CHECK(function_named(diff, "work")["self"]["before"] == 300'000);
+  for (const json& function : diff["functions"]) CHECK(function["inclusive"]["change"] == 0);
+
+  const json report = folder.json_of({"report", "a.data"});
+  REQUIRE(folder.proflens({"merge", "a.data", "b.data", "-o", "sum"}).status == 0);
+  REQUIRE(folder.proflens({"convert", "a.data", "-o", "a.snapshot"}).status == 0);
+  folder.run("rm app");
+  CHECK(function_named(folder.json_of({"report", "sum"}), "work")["self"] == 600'000);
+  CHECK(folder.json_of({"report", "a.snapshot"}) == report);
+}
 
 TEST_CASE("each side's gmon.out is read with its own binary") {
   const Folder folder;

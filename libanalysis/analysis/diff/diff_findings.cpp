@@ -109,6 +109,17 @@ void add_comparability_findings(std::span<const ComparedRun> runs, const Diff& d
                         "Record whole stacks, as perf record --call-graph does."});
   }
 
+  const bool has_moved_addresses = std::ranges::any_of(diff.ranking, [&](FunctionId id) {
+    return diff.functions[id].presence != Presence::both && diff.functions[id].is_real() &&
+           diff.profile.functions[id].name.starts_with("0x");
+  });
+  if (has_moved_addresses) {
+    findings.push_back(
+        {"unnamed-functions", Severity::warning, 0,
+         "Some functions that seem new or removed are named only by an address, which differs between builds.",
+         "Profile binaries that are not stripped."});
+  }
+
   Finding inlining{"inlining-changed"};
   for (const FunctionId function : diff.ranking) {
     if (diff.functions[function].inlining_changed) inlining.functions.push_back(diff.profile.functions[function].name);

@@ -16,8 +16,8 @@ struct Move {
   FunctionId callee;
   Presence presence;
   // The self cost of the callee, and of all below it that the caller does not call on the other side either.
-  Cost cost = 0;
-  Cost inclusive = 0;
+  double cost = 0;
+  double inclusive = 0;
   bool accepted = false;
 };
 
@@ -52,10 +52,10 @@ Moves find_moves(const DiffTree& tree) {
       const auto [entry, added] = index.try_emplace(call, moves.list.size());
       if (added) moves.list.add({call.first, call.second, node.presence});
       move = entry->second;
-      moves.list[move].inclusive += node.inclusive.before + node.inclusive.after;
+      moves.list[move].inclusive += static_cast<double>(node.inclusive.before + node.inclusive.after);
     }
     moves.of_node[id] = move;
-    moves.list[move].cost += node.self.before + node.self.after;
+    moves.list[move].cost += static_cast<double>(node.self.before + node.self.after);
   }
   return moves;
 }
@@ -65,21 +65,21 @@ bool accept_moves(Moves& moves, const Diff& diff, double least_cost) {
   std::vector<Move*> large;
   bool any = false;
   for (Move& move : moves.list) {
-    if (move.inclusive <= 0 || static_cast<double>(move.inclusive) < least_cost) continue;
+    if (move.inclusive <= 0 || move.inclusive < least_cost) continue;
     // A wrapper has hardly any cost to move: what it calls just gains or loses a frame.
     const Verdict verdict = diff.functions[move.callee].inclusive.verdict;
     move.accepted = move.cost < move.inclusive / 10 && verdict != Verdict::noise &&
                     verdict != diff.functions[move.caller].inclusive.verdict;
     any = any || move.accepted;
-    if (!move.accepted && move.cost > 0 && static_cast<double>(move.cost) >= least_cost) large.push_back(&move);
+    if (!move.accepted && move.cost > 0 && move.cost >= least_cost) large.push_back(&move);
   }
   std::ranges::stable_sort(large, {}, [](const Move* move) { return std::pair(move->caller, -move->cost); });
 
   for (auto first = large.begin(); first != large.end();) {
     const FunctionId caller = (*first)->caller;
     const auto last = std::find_if(first, large.end(), [&](const Move* move) { return move->caller != caller; });
-    const Cost difference = diff.functions[caller].self.difference();
-    Cost unexplained = std::abs(difference);
+    const auto difference = static_cast<double>(diff.functions[caller].self.difference());
+    double unexplained = std::abs(difference);
     std::vector<Move*> chosen;
     for (Move* move : std::span(first, last)) {
       if ((move->presence == Presence::removed) != (difference > 0) || move->cost / 2 >= unexplained) continue;
@@ -111,7 +111,8 @@ void discount_inlining(std::span<const ComparedRun> runs, const Measurements& al
   const double sample_cost = std::ranges::max(runs, {}, &ComparedRun::sample_cost).sample_cost;
   const auto most_runs = static_cast<double>(std::max(diff.before.sources.size(), diff.after.sources.size()));
   Moves moves = find_moves(diff.tree);
-  if (!accept_moves(moves, diff, std::max(verdicts.least_change() / 2, 8 * sample_cost / most_runs))) return;
+  const double least_cost = std::max(verdicts.least_change() / 2, 8 * sample_cost / most_runs);
+  if (!accept_moves(moves, diff, least_cost)) return;
 
   SeriesTable net_costs = all.self;
   for (std::size_t run = 0; run < runs.size(); ++run) {
@@ -141,7 +142,7 @@ void discount_inlining(std::span<const ComparedRun> runs, const Measurements& al
   for (const FunctionId id : net.ids()) {
     FunctionChange& function = diff.functions[id];
     const bool moved =
-        std::abs(moved_inclusive[id]) > verdicts.least_change() / 2 &&
+        std::abs(moved_inclusive[id]) > least_cost &&
         std::abs(moved_inclusive[id]) >= std::abs(static_cast<double>(function.inclusive.difference())) / 2;
     function.inlining_changed = function.inlining_changed || moved;
     if (function.inlining_changed) take_judgement(function.self, net[id]);

@@ -138,6 +138,11 @@ TEST_CASE("a function that only one side knows by its bare name is the same func
   CHECK(flagged(compare("main;lex(int) 900", "main;lex(long) 900")) == Names{"lex(int)", "lex(long)"});
 }
 
+TEST_CASE("functions that are named by address cannot be matched, and a finding says so") {
+  CHECK(has_finding(compare("main;0x1100 900", "main;0x1140 900"), "unnamed-functions"));
+  CHECK_FALSE(has_finding(compare("main;0x1100 900", "main;0x1100 2000"), "unnamed-functions"));
+}
+
 TEST_CASE("a change is measured against the function's own earlier cost") {
   const Diff diff = compare("main;a 25\nmain;b 75", "main;a 50\nmain;b 75\nmain;c 75");
   CHECK(readable_relative(row(diff, "a").self) == "+100.0%");
