@@ -12,7 +12,9 @@ namespace {
 
 // Cost is split no finer than this part of the total, and depth is cut so that the frames fit the budget.
 constexpr Cost finest_parts = 10'000;
-constexpr std::size_t frame_budget = 2'000'000;
+// Nor is it split into less than this part of a sample.
+constexpr std::uint64_t parts_of_a_sample = 4;
+constexpr std::size_t frame_budget = 500'000;
 
 // For each function, its first step on a shortest way to a root.
 IdVector<FunctionId, const CallerStep*> shortest_ways_out(const CallerChain& chain) {
@@ -55,13 +57,16 @@ class Expander {
         way_out_(shortest_ways_out(chain_)),
         on_path_(chain_.self.size()) {
     Cost magnitude = 0;
-    std::size_t leaves = finest_parts;
+    const std::uint64_t samples =
+        std::clamp<std::uint64_t>(profile_.metrics[metric].samples.value_or(finest_parts), 250, finest_parts);
+    const std::size_t parts = std::min<std::uint64_t>(finest_parts, samples * parts_of_a_sample);
+    std::size_t leaves = parts;
     for (const Cost self : chain_.self) {
       magnitude += std::abs(self);
       leaves += self != 0 ? 1 : 0;
     }
-    quantum_ = std::max<double>(1, static_cast<double>(magnitude) / finest_parts);
-    deepest_ = std::max<std::size_t>(16, frame_budget / leaves);
+    quantum_ = std::max<double>(1, static_cast<double>(magnitude) / static_cast<double>(parts));
+    deepest_ = std::max<std::size_t>(48, frame_budget / leaves);
   }
 
   // The stacks that `function` is called from, with `cost` shared among them.

@@ -45,6 +45,9 @@ FunctionCosts function_costs(const Profile& profile, const ArcFlow& flow) {
   for (const FunctionId function : costs.of.ids()) {
     costs.of[function].self = flow.self[function];
     costs.of[function].inclusive = flow.inclusive[function];
+    // With neither cost nor calls, it is there only for another event.
+    if (!costs.has_calls && profile.metrics.size() > 1 && flow.inclusive[function] == 0 && flow.self[function] == 0)
+      costs.of[function].present = false;
   }
   return costs;
 }

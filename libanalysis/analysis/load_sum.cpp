@@ -5,18 +5,21 @@
 
 namespace proflens {
 
-Profile load_sum(std::span<const std::string> paths, LoadOptions options) {
-  std::vector<std::string> profile_paths;
-  for (const std::string& path : paths) {
+void take_binaries(std::vector<std::string>& paths, SearchPaths& search) {
+  std::erase_if(paths, [&](const std::string& path) {
     const bool is_binary = is_regular_file(path) && as_text(MappedFile::open(path)->bytes()).starts_with("\177ELF");
-    (is_binary ? options.search.binaries : profile_paths).push_back(path);
-  }
-  if (profile_paths.empty()) profile_paths.emplace_back("gmon.out");
+    if (is_binary) search.binaries.push_back(path);
+    return is_binary;
+  });
+}
 
-  std::vector<Profile> profiles;
-  profiles.reserve(profile_paths.size());
-  for (const std::string& path : profile_paths) profiles.push_back(load_profile(path, options));
-  return profiles.size() == 1 ? std::move(profiles.front()) : merge_profiles(std::move(profiles));
+Profile load_sum(std::span<const std::string> paths, LoadOptions options) {
+  std::vector<std::string> profiles(paths.begin(), paths.end());
+  take_binaries(profiles, options.search);
+  if (profiles.size() < 2) return load_profile(profiles.empty() ? "gmon.out" : profiles.front(), options);
+  ProfileMerger merger;
+  for (const std::string& path : profiles) merger.add(load_profile(path, options));
+  return std::move(merger).finish();
 }
 
 }  // namespace proflens

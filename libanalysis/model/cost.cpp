@@ -49,7 +49,7 @@ std::string readable_cost(Cost cost, const Metric& metric) {
   if (!units || cost == 0) return grouped(plain_cost(cost, metric));
   double value = static_cast<double>(cost) / (metric.decimals ? std::pow(10.0, metric.decimals) : 1.0);
   std::size_t unit = 0;
-  for (; unit + 1 < units->size() && std::abs(value) >= 1000; ++unit) value /= 1000;
+  for (; unit + 1 < units->size() && std::abs(value) >= 999.995; ++unit) value /= 1000;
   return unit == 0 ? plain_cost(cost, metric).append(units->front()) : with_two_decimals(value, (*units)[unit]);
 }
 

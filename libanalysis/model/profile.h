@@ -52,9 +52,11 @@ namespace pseudo {
 inline constexpr std::string_view unknown = "[unknown]";
 inline constexpr std::string_view truncated = "[truncated]";
 inline constexpr std::string_view missing_frames = "[missing frames]";
+// Between a signal handler and the code that it interrupted.
+inline constexpr std::string_view signal = "[signal]";
 
 [[nodiscard]] constexpr bool is_pseudo(std::string_view name) {
-  return name == unknown || name == truncated || name == missing_frames;
+  return name == unknown || name == truncated || name == missing_frames || name == signal;
 }
 }  // namespace pseudo
 

@@ -30,6 +30,7 @@ enum class FrameKind : std::uint8_t {
   // The pseudo-frames of the same names.
   truncated,
   missing_frames,
+  signal,
   // The rest are evidence for validation, and give no frame in the profile.
   // The sampled link register, between the interrupted frame and its recorded caller.
   link_register,

@@ -1,7 +1,9 @@
 #include "symbolize/symbolize.h"
 
+#include <algorithm>
 #include <map>
 
+#include "binary/call_site.h"
 #include "support/text.h"
 #include "symbolize/address_locator.h"
 #include "symbolize/module_findings.h"
@@ -34,25 +36,11 @@ const Symbol* symbol_of(const RawProfile& raw, const RawFrame& frame) {
 }
 
 // Whether the instruction at `address` is a call, as opposed to the jump of a loop that begins with its function.
-bool is_call_instruction(const ElfFile& image, Address address) {
-  const Bytes code = image.bytes_at(address);
-  if (code.size() < 4) return false;
-  const auto word = load<std::uint32_t>(code.data(), std::endian::little);
-  switch (image.architecture()) {
-    case Architecture::x86_64:
-    case Architecture::x86: {
-      const bool has_prefix = code[0] == 0x67 || code[0] == 0xf2 || (code[0] & 0xf0) == 0x40;
-      const std::uint32_t opcode = has_prefix ? word >> 8 : word;
-      return (opcode & 0xff) == 0xe8 || (opcode & 0x38ff) == 0x10ff;
-    }
-    case Architecture::aarch64:
-      return (word & 0xfc000000) == 0x94000000 || (word & 0xfffffc1f) == 0xd63f0000;
-    case Architecture::powerpc:
-    case Architecture::powerpc64:
-      return (image.cursor(code).u32() & 1) != 0;
-    default:
-      return false;
-  }
+bool is_call_instruction(const Binary& binary, Address address) {
+  // On x86 a prefix may come first.
+  return std::ranges::any_of(transfers_in(binary, address, address + 8), [&](const Transfer& transfer) {
+    return transfer.action == Transfer::Action::call && transfer.start <= address + 1;
+  });
 }
 
 bool is_call(const RawProfile& raw, const RawProfile::Branch& branch) {
@@ -62,7 +50,7 @@ bool is_call(const RawProfile& raw, const RawProfile::Branch& branch) {
   if (!callee || callee->start != to.address || !from.has_code()) return false;
   if (from.module != to.module || symbol_of(raw, from) != callee) return !contains(callee->name, ".cold");
   const Binary* binary = raw.code[from.module].binary.get();
-  return binary && is_call_instruction(binary->image(), from.address);
+  return binary && is_call_instruction(*binary, from.address);
 }
 
 // The frames that each raw frame stands for, outermost first.
@@ -102,6 +90,7 @@ class FrameExpansion {
  private:
   static std::string_view pseudo_name(FrameKind kind) {
     if (kind == FrameKind::truncated) return pseudo::truncated;
+    if (kind == FrameKind::signal) return pseudo::signal;
     return kind == FrameKind::missing_frames ? pseudo::missing_frames : pseudo::unknown;
   }
 

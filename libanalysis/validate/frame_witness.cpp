@@ -134,7 +134,13 @@ Linkage FrameWitness::linkage(RawFrameId id) {
 bool FrameWitness::is_frameless_by_design(RawFrameId id) {
   const RoutineId routine = routine_of(id);
   if (is_returned_to(raw_.frames[id]) || linkage(id) == Linkage::clobbered) return false;
-  return !routine || code_.facts(routine).sets_up_frame || code_.facts(routine).calls.empty();
+  if (!routine || code_.facts(routine).sets_up_frame) return true;
+  // i386 code calls a thunk to learn its own address, which does not count.
+  return std::ranges::all_of(code_.facts(routine).calls, [&](const CallOut& call) {
+    const Symbol* callee =
+        call.targets.routines.empty() ? nullptr : code_.routine(call.targets.routines.front()).symbol;
+    return callee && callee->name.starts_with("__x86.get_pc_thunk");
+  });
 }
 
 bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {

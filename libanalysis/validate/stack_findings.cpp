@@ -178,6 +178,7 @@ void StackFindings::explain(Finding& finding, Trouble trouble, StackId example) 
 
 std::string StackFindings::name_of(RawFrameId id) const {
   const RawFrame& frame = raw_.frames[id];
+  if (frame.kind == FrameKind::signal) return std::string(pseudo::signal);
   const SymbolTable* symbols = frame.module ? raw_.code[frame.module].symbol_table() : nullptr;
   const Symbol* symbol = symbols ? symbols->find(frame.lookup_address()) : nullptr;
   return !symbol ? std::string(pseudo::unknown) : demangles_ ? demangle(symbol->name) : std::string(symbol->name);

@@ -19,10 +19,12 @@ class Repairer {
     const IdRange<RawFrameId> recorded_frames = raw_.frames.ids();
     repaired_.reserve(raw_.stacks.size());
     for (const StackId stack : raw_.stacks.ids()) repaired_.add(repair(stack));
-    // No call precedes a pushed address, so its function is the one that begins there.
     for (const RawFrameId id : recorded_frames) {
-      if (raw_.frames[id].kind == FrameKind::return_address && is_pushed(witness_.standing(id)))
-        raw_.frames[id].kind = FrameKind::instruction;
+      RawFrame& frame = raw_.frames[id];
+      if (frame.kind != FrameKind::return_address || !is_pushed(witness_.standing(id))) continue;
+      // No call precedes a pushed address, so its function is the one that begins there.
+      frame.kind = FrameKind::instruction;
+      if (witness_.standing(id) == Standing::signal_return) frame = {.kind = FrameKind::signal, .origin = frame.origin};
     }
     return std::move(repaired_);
   }

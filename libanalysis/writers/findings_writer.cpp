@@ -42,13 +42,17 @@ void write_findings(std::span<const Finding> findings, ReportFormat format, Outp
 
 void write_findings_in_brief(std::span<const Finding> findings, Output& out) {
   constexpr std::size_t most_notes = 3;
+  constexpr double trifling_share = 0.005;
   std::size_t notes = 0;
+
   for (const Finding& finding : findings) {
-    if (finding.severity == Severity::note && ++notes > most_notes) continue;
+    const bool is_note = finding.severity == Severity::note;
+    if (is_note && finding.share > 0 && finding.share < trifling_share) continue;
+    if (is_note && ++notes > most_notes) continue;
     out << name_of(finding.severity) << ": " << printable(finding.message) << " [" << printable(finding.code) << "]\n";
-    if (finding.severity != Severity::note && !finding.fix.empty()) out << "  fix: " << printable(finding.fix) << '\n';
+    if (!is_note && !finding.fix.empty()) out << "  fix: " << printable(finding.fix) << '\n';
   }
-  if (notes > most_notes) out << "note: `proflens check` lists " << notes - most_notes << " more.\n";
+  if (notes > most_notes) out << "note: `proflens check` lists more.\n";
 }
 
 }  // namespace proflens

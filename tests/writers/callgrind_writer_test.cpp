@@ -59,10 +59,10 @@ TEST_CASE("a real recording has its calls at their lines, and callgrind_annotate
   CHECK(annotated.err.empty());
   CHECK(contains(annotated.out, "Profiled target:  ./demo"));
   const std::string cost =
-      readable_count(function_costs(profile, MetricId(0)).of[id_of(profile, "sort_values")].inclusive);
-  const std::size_t call = annotated.out.find("    sort_values();\n");
+      readable_count(function_costs(profile, MetricId(0)).of[id_of(profile, "parse_product")].inclusive);
+  const std::size_t call = annotated.out.find("long sum = parse_product();\n");
   REQUIRE(call != std::string::npos);
-  CHECK(trim(annotated.out.substr(call + 19, 40)).starts_with(cost));
+  CHECK(contains(annotated.out.substr(call, 150), "\n" + cost + " ("));
 }
 
 TEST_CASE("names that look like proxies are read back as they were") {
