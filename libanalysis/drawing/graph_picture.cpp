@@ -133,8 +133,8 @@ class PictureBuilder {
   void add_function(FunctionId function, std::optional<std::size_t> cycle) {
     const Figures figures = calls_.figures(function);
     std::vector<std::string> lines{cut_to(presenter_.label(function), longest_title),
-                                   presenter_.amount(figures.inclusive, figures.presence)};
-    if (size_of(figures.self) != 0) lines.push_back("self " + presenter_.amount(figures.self, figures.presence));
+                                   presenter_.tested_amount(figures.inclusive, figures)};
+    if (size_of(figures.self) != 0) lines.push_back("self " + presenter_.tested_amount(figures.self, figures));
     node_of_[function] = picture_.nodes.size();
     picture_.nodes.push_back({function, cycle, std::move(lines), presenter_.name(function), presenter_.fill(figures)});
     if (cycle && std::ranges::find(picture_.groups, *cycle, &GraphPicture::Group::cycle) == picture_.groups.end()) {

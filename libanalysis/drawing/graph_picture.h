@@ -47,7 +47,7 @@ struct Neighbourhood {
   // The least part of the centre's cost that a function must carry.
   double threshold = 0.02;
   // Levels of callers, and of callees.
-  unsigned depth = 2;
+  unsigned depth = 3;
   // The centre's own cycle starts open, and the others closed. These are the other way round.
   std::set<std::size_t> toggled_cycles;
 };

@@ -47,6 +47,8 @@ class Presenter {
   [[nodiscard]] std::string share(Cost cost) const { return readable_share(cost, total_.after); }
   // "1.20 s (12.34%)", or "1.00 s → 1.20 s (+20.0%)".
   [[nodiscard]] std::string amount(const Change& change, Presence presence = Presence::both) const;
+  // amount() of one of the costs of `figures`, with its verdict if there is one.
+  [[nodiscard]] std::string tested_amount(const Change& change, const Figures& figures) const;
   // A few lines on the costs, without the name.
   [[nodiscard]] std::string describe(const Figures& figures) const;
 
@@ -56,7 +58,6 @@ class Presenter {
 
  private:
   [[nodiscard]] Colour function_colour(FunctionId function) const;
-  [[nodiscard]] std::string tested_amount(const Change& change, const Figures& figures) const;
 
   const Profile* profile_;
   MetricId metric_;

@@ -6,6 +6,7 @@ namespace proflens {
 namespace {
 
 constexpr std::size_t longest_whole_name = 32;
+constexpr std::string_view abi_tag = "[abi:cxx11]";
 constexpr std::string_view anonymous = "(anonymous namespace)::";
 
 bool is_word_character(char character) {
@@ -17,7 +18,11 @@ std::size_t operator_length(std::string_view name, std::size_t at) {
   constexpr std::string_view word = "operator";
   if (!name.substr(at).starts_with(word) || (at > 0 && is_word_character(name[at - 1]))) return 0;
   for (const std::string_view sign : {"()", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "<", ">"}) {
-    if (name.substr(at + word.size()).starts_with(sign)) return word.size() + sign.size();
+    const std::string_view rest = name.substr(at + word.size());
+    if (!rest.starts_with(sign)) continue;
+    // LLVM writes operator< with its template arguments as "operator<<char>".
+    const bool opens_arguments = sign == "<<" && rest.size() > 2 && is_word_character(rest[2]);
+    return word.size() + (opens_arguments ? 1 : sign.size());
   }
   return 0;
 }
@@ -50,6 +55,8 @@ std::string short_name(std::string_view name) {
   for (std::size_t at = 0; at < name.size();) {
     if (name.substr(at).starts_with(anonymous)) {
       at += anonymous.size();
+    } else if (name.substr(at).starts_with(abi_tag)) {
+      at += abi_tag.size();
     } else if (const std::size_t length = operator_length(name, at)) {
       result += name.substr(at, length);
       at += length;
