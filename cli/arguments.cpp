@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <sstream>
 
 #include "support/error.h"
 #include "support/escape.h"
@@ -15,6 +16,22 @@ template <class Value>
 constexpr bool is_vector = false;
 template <class Item>
 constexpr bool is_vector<std::vector<Item>> = true;
+
+// Tab-separated rows, from which packaging/manual/ makes the man page and the shell completions.
+void print_help_table(const CLI::App& command) {
+  fmt::print("command\t{}\t{}\n", command.get_name(), command.get_description());
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group().empty()) continue;
+    if (option->get_positional()) {
+      fmt::print("operand\t{}\t{}\n", CLI::Formatter().make_option_usage(option), option->get_description());
+    } else {
+      fmt::print("option\t{}\t{}\t{}\t{}\n", option->get_name(false, true), option->get_option_text(),
+                 option->get_description(), option->get_group());
+    }
+  }
+  std::istringstream footer(command.get_footer());
+  for (std::string line; std::getline(footer, line);) fmt::print("footer\t{}\n", line);
+}
 
 }  // namespace
 
@@ -73,7 +90,7 @@ PROFLENS_OPTION_OF(std::vector<std::uint32_t>);
 
 void Arguments::list(const std::string& names, std::vector<std::string>& target, const std::string& value_name,
                      const std::string& help) const {
-  command_->add_option(names, target, help)->group(group_)->option_text(value_name + "...");
+  command_->add_option(names, target, help)->group(group_)->option_text(value_name);
 }
 
 void Arguments::choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
@@ -97,6 +114,11 @@ void Arguments::custom(const std::string& names, std::function<void(const std::s
 }
 
 std::optional<int> Arguments::parse(int argc, const char* const* argv) const {
+  if (argc == 2 && std::string_view(argv[1]) == "--help-table") {
+    print_help_table(*program_);
+    for (const CLI::App* command : program_->get_subcommands({})) print_help_table(*command);
+    return exit_success;
+  }
   try {
     program_->parse(argc, argv);
     return std::nullopt;

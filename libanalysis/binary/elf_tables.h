@@ -3,6 +3,7 @@
 
 #include "binary/elf_file.h"
 #include "binary/elf_headers.h"
+#include "support/prefetch.h"
 
 namespace proflens {
 
@@ -32,6 +33,11 @@ class ElfSymbols {
   [[nodiscard]] std::string_view name(const ElfSymbol& symbol) const {
     const std::string_view versioned = string_at(names_, symbol.name_offset);
     return versioned.substr(0, versioned.find('@'));
+  }
+  void prefetch_row(std::size_t index) const { prefetch(rows_.data(), index * (wide_ ? 24 : 16)); }
+  void prefetch_name(std::uint32_t name_offset) const {
+    prefetch(names_.data(), name_offset);
+    prefetch(names_.data(), name_offset + cache_line);
   }
   // Whether the symbol is kept only for programs that were linked long ago.
   [[nodiscard]] bool is_old_version(std::size_t index) const;

@@ -14,6 +14,7 @@ namespace {
 struct Candidate {
   Address start;
   std::uint32_t index = 0;
+  std::uint32_t name_offset = 0;
   // The row of the STT_FILE symbol that it comes under, or 0.
   std::uint32_t file_index : 28 = 0;
   std::uint32_t source : 4 = 0;
@@ -53,6 +54,12 @@ class Chooser {
     for (auto first = candidates_.begin(), last = first; first != candidates_.end(); first = last) {
       last = std::find_if(first, candidates_.end(), [&](const Candidate& other) { return *first < other; });
       for (; stub != stubs.end() && stub->start <= first->start; ++stub) add(*stub);
+      // In order of address, rows and names lie all over their tables.
+      constexpr std::ptrdiff_t look_ahead = 12;
+      for (auto ahead = first; ahead != last && candidates_.end() - ahead > look_ahead; ++ahead) {
+        table_of(ahead[look_ahead]).prefetch_row(ahead[look_ahead].index);
+        table_of(ahead[look_ahead]).prefetch_name(ahead[look_ahead].name_offset);
+      }
       const Candidate& best = preferred({first, last});
       Symbol symbol = symbol_of(best);
       if (symbol.end == symbol.start) {
@@ -84,7 +91,8 @@ class Chooser {
       if (may_be_marker && is_marker(symbols.name(symbol))) continue;
       // A hidden symbol was global in its object file, and a linker may list it under any file.
       const bool is_static = symbol.binding == STB_LOCAL && !symbol.is_hidden;
-      candidates_.push_back({*start, index, is_static ? file_index : 0, static_cast<std::uint32_t>(source)});
+      candidates_.push_back(
+          {*start, index, symbol.name_offset, is_static ? file_index : 0, static_cast<std::uint32_t>(source)});
     }
   }
 

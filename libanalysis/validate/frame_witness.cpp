@@ -30,7 +30,8 @@ bool is_entry_name(std::string_view name) {
                                                "make_fcontext",
                                                "runtime.goexit",
                                                "runtime.goexit.abi0"};
-  return std::ranges::find(names, name) != std::end(names);
+  constexpr std::size_t longest = 29;
+  return name.size() <= longest && std::ranges::find(names, name) != std::end(names);
 }
 
 bool is_libc(std::string_view path) {
@@ -48,16 +49,23 @@ const Link sound_link;
 
 }  // namespace
 
-FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs) : raw_(raw), code_(raw), facts_(raw.frames.size()) {
+FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs)
+    : raw_(raw), code_(raw), entries_(raw.code.size()), facts_(raw.frames.size()) {
   // Loading a table blocks other threads that want it, so each takes a module of its own first.
-  parallel_for(raw.code.size(), jobs, [&](std::size_t module) {
-    if (const Binary* binary = code_.binary(ModuleId(module))) static_cast<void>(binary->symbols());
-  });
+  parallel_for(raw.code.size(), jobs, [&](std::size_t module) { find_entries(ModuleId(module)); });
   constexpr std::size_t frames_per_task = 2048;
   parallel_for((facts_.size() + frames_per_task - 1) / frames_per_task, jobs, [&](std::size_t task) {
     for (std::size_t at = task * frames_per_task; at < std::min(facts_.size(), (task + 1) * frames_per_task); ++at)
       examine(RawFrameId(at));
   });
+}
+
+void FrameWitness::find_entries(ModuleId module) {
+  const SymbolTable* table = raw_.code[module].kind == ModuleKind::user ? raw_.code[module].symbol_table() : nullptr;
+  if (!table) return;
+  for (const Symbol& symbol : table->symbols()) {
+    if (is_entry_name(symbol.name)) entries_[module].push_back({symbol.start, symbol.end});
+  }
 }
 
 void FrameWitness::examine(RawFrameId id) {
@@ -67,10 +75,8 @@ void FrameWitness::examine(RawFrameId id) {
     if (is_returned_to(frame)) facts.standing = frame.address == Address() ? Standing::null : Standing::not_code;
     return;
   }
-  const ModuleCode& code = raw_.code[frame.module];
-  const SymbolTable* symbols = code.kind == ModuleKind::user ? code.symbol_table() : nullptr;
-  const Symbol* symbol = symbols ? symbols->find(place_of(frame)) : nullptr;
-  facts.is_entry = symbol && is_entry_name(symbol->name);
+  facts.is_entry = std::ranges::any_of(entries_[frame.module],
+                                       [&](const CodeRange& entry) { return entry.contains(place_of(frame)); });
   const Binary* binary = code_.binary(frame.module);
   if (!binary || !is_returned_to(frame)) return;
 
@@ -82,7 +88,7 @@ void FrameWitness::examine(RawFrameId id) {
   } else if (code_.rule_at(frame.module, frame.address).kind == CompactRule::Kind::signal_frame) {
     facts.standing = Standing::signal_return;
   } else {
-    const Symbol* here = symbols->find(frame.address);
+    const Symbol* here = binary->symbols().find(frame.address);
     const bool begins_function =
         here ? here->start == frame.address : code_.begins_description(frame.module, frame.address);
     const auto starts_coroutines = [](const Symbol* named) {
@@ -139,6 +145,7 @@ bool FrameWitness::is_frameless_by_design(RawFrameId id) {
   return std::ranges::all_of(code_.facts(routine).calls, [&](const CallOut& call) {
     const Symbol* callee =
         call.targets.routines.empty() ? nullptr : code_.routine(call.targets.routines.front()).symbol;
+
     return callee && callee->name.starts_with("__x86.get_pc_thunk");
   });
 }

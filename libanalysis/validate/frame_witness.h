@@ -79,6 +79,7 @@ class FrameWitness {
     const Link* last_link = nullptr;
   };
 
+  void find_entries(ModuleId module);
   void examine(RawFrameId id);
   RoutineId routine_of(RawFrameId frame);
   // Whether the call before `caller` can have entered `callee`, directly or by jumps.
@@ -87,6 +88,7 @@ class FrameWitness {
 
   const RawProfile& raw_;
   CodeIndex code_;
+  IdVector<ModuleId, std::vector<CodeRange>> entries_;
   IdVector<RawFrameId, Facts> facts_;
   absl::flat_hash_map<std::pair<RawFrameId, RawFrameId>, const Link*> links_;
   std::deque<Link> unsound_links_;

@@ -69,7 +69,7 @@ class Repairer {
   // Code that has no rules, as from Go, pushes return addresses that follow no call.
   bool is_tolerated(StackId stack) {
     return standing(stack) == Standing::misplaced && frame_of(stack).kind == FrameKind::return_address &&
-           repaired_[raw_.stacks.parent(stack)].is_walked &&
+           raw_.stacks.parent(stack) && is_walked(stack) &&
            witness_.linkage(raw_.stacks.label(stack)) == Linkage::unknown;
   }
 

@@ -200,7 +200,7 @@ TEST_CASE("a graph with no root shows all its cost, none above the total, as an 
 
 TEST_CASE("costs that contradict each other give a finding and a report") {
   const Profile profile = read_bytes("events: Ticks\nfn=f\n1 10\ncfn=g\ncalls=1 1\n1 900\nfn=g\n1 30\n");
-  CHECK(finding_of(profile, "inconsistent-costs").functions == std::vector<std::string>{"g"});
+  CHECK(required_finding(profile, "inconsistent-costs").functions == std::vector<std::string>{"g"});
   CHECK(inclusive_of(profile) == Figures{{"f", 40}, {"g", 30}});
   CHECK(codes_of(read_bytes(replaced(from_valgrind, "totals: 163", "totals: 200"))) == "inconsistent-costs");
 }

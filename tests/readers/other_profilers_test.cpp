@@ -105,7 +105,7 @@ TEST_CASE("a gperftools profile is read in each slot size and byte order") {
   const std::uint64_t leaf = 0x400000 + address_of(program, "leaf");
   file.put(slot, {0, 4, 0, 1000, 0, 0}).put(slot, {70, 1, leaf}).put(slot, {30, 2, leaf, leaf});
   const Profile unfinished = read_bytes(file.bytes);
-  CHECK(contains(finding_of(unfinished, "unfinished-file").fix, "normal exit"));
+  CHECK(contains(required_finding(unfinished, "unfinished-file").fix, "normal exit"));
   CHECK(unfinished.metrics.front().total == 100'000'000);
 
   file.put(slot, {0, 1, 0}).bytes += "not a mapping\n00401000-00402000 r-xp 00001000 00:00 12    " + program + "\n";

@@ -67,7 +67,7 @@ inline std::string codes_of(const Profile& profile, Severity least = Severity::n
   return joined;
 }
 
-inline Finding finding_of(const Profile& profile, std::string_view code) {
+inline Finding required_finding(const Profile& profile, std::string_view code) {
   const auto found = std::ranges::find(profile.findings, code, &Finding::code);
   INFO("wanted " << code << ", found: " << codes_of(profile));
   REQUIRE(found != profile.findings.end());

@@ -95,7 +95,7 @@ TEST_CASE("functions that only changed places are caught by their calls of mcoun
   scratch.write("main.c", "volatile int sink;" + large + small + main);
   scratch.run("gcc -pg main.c -o program");
   CHECK(contains(
-      finding_of(load_profile(scratch.path("gmon.out"), {.accept_wrong_binary = true}), "wrong-binary").message,
+      required_finding(load_profile(scratch.path("gmon.out"), {.accept_wrong_binary = true}), "wrong-binary").message,
       "no call of mcount"));
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("a program's own SIGPROF handler is named as the cause of missing time
   CHECK(calls_of(profile)["filter_block"] == 1000);
   // A tick can come before the handler is set.
   const Finding finding =
-      finding_of(profile, profile.metrics.front().total == 0 ? "no-time-samples" : "timer-conflict");
+      required_finding(profile, profile.metrics.front().total == 0 ? "no-time-samples" : "timer-conflict");
   CHECK(contains(first_cause(finding), "start_watchdog passes it to sigaction"));
 }
 
@@ -134,7 +134,7 @@ TEST_CASE("a handler that is set late leaves some ticks, and a warning") {
   const Profile profile =
       run_program(scratch, std::string(spinner) +
                                "#include <signal.h>\nint main(void) { work(); signal(SIGPROF, SIG_IGN); spin(); }");
-  CHECK(finding_of(profile, "timer-conflict").functions == std::vector<std::string>{"main"});
+  CHECK(required_finding(profile, "timer-conflict").functions == std::vector<std::string>{"main"});
 }
 
 TEST_CASE("with no ticks, the counts stay and the causes follow the evidence") {
@@ -150,7 +150,7 @@ TEST_CASE("with no ticks, the counts stay and the causes follow the evidence") {
               "{} int main(void) {" +
                   body + "}");
   scratch.write("gmon.out", without_ticks(read_file(scratch.path("gmon.out"))));
-  const Finding finding = finding_of(load_profile(scratch.path("gmon.out")), "no-time-samples");
+  const Finding finding = required_finding(load_profile(scratch.path("gmon.out")), "no-time-samples");
   CHECK(finding.severity == Severity::error);
   CHECK(contains(first_cause(finding), cause));
   const std::string report = scratch.proflens({"report", "gmon.out"}).out;
@@ -164,7 +164,7 @@ TEST_CASE("-pg given only when linking is named, as are both things that are abs
   scratch.write("gmon.out", without_ticks(read_file(scratch.path("gmon.out"))));
   const Profile profile = load_profile(scratch.path("gmon.out"));
   CHECK(codes_of(profile) == "no-call-arcs no-time-samples");
-  CHECK(contains(finding_of(profile, "no-call-arcs").message, "none of its code was compiled with it"));
+  CHECK(contains(required_finding(profile, "no-call-arcs").message, "none of its code was compiled with it"));
 }
 
 TEST_CASE("code built partly without -pg is named, with its share") {
@@ -173,7 +173,7 @@ TEST_CASE("code built partly without -pg is named, with its share") {
   const Profile profile =
       run_program(scratch, "void work(void); void start(void) { work(); } int main(void) { start(); }",
                   "gcc -c plain.c && gcc -pg main.c plain.o");
-  const Finding finding = finding_of(profile, "partly-instrumented");
+  const Finding finding = required_finding(profile, "partly-instrumented");
   CHECK(finding.severity == Severity::warning);
   CHECK(finding.share > 0.8);
   CHECK(finding.functions.front() == "spin");
@@ -193,14 +193,16 @@ TEST_CASE("threads, tail calls and a stripped binary each get their finding") {
     void step(void) {}
     void* run(void* unused) { step(); return unused; }
     int main(void) { pthread_t thread; pthread_create(&thread, 0, run, 0); pthread_join(thread, 0); })");
-  CHECK(finding_of(threaded, "threads-lose-calls").severity == Severity::warning);
+  CHECK(required_finding(threaded, "threads-lose-calls").severity == Severity::warning);
 
   const std::string source = R"(volatile int sink;
     __attribute__((noinline)) void last(void) { sink++; }
     __attribute__((noinline)) void first(void) { sink++; last(); }
     int main(void) { first(); return 0; })";
-  CHECK(finding_of(run_program(scratch, source, "gcc -O2 -pg main.c"), "tail-calls").functions.front() == "first");
-  CHECK(finding_of(run_program(scratch, source, "gcc -s -pg main.c"), "missing-symbols").severity == Severity::note);
+  CHECK(required_finding(run_program(scratch, source, "gcc -O2 -pg main.c"), "tail-calls").functions.front() ==
+        "first");
+  CHECK(required_finding(run_program(scratch, source, "gcc -s -pg main.c"), "missing-symbols").severity ==
+        Severity::note);
 }
 
 TEST_CASE("counters near their limits, and few ticks, are reported") {

@@ -15,6 +15,13 @@ using Source = CodeModule::Source;
 // No symbol is there.
 constexpr Address nowhere(UINT64_MAX / 2);
 
+bool has_many_symbols(const Binary& binary) {
+  constexpr std::uint64_t many_bytes = 100'000;
+  const auto is_large = [](const Section* table) { return table && table->stored.size() > many_bytes; };
+  return is_large(binary.image().section(".dynsym")) ||
+         is_large((binary.debug_file() ? *binary.debug_file() : binary.image()).section(".symtab"));
+}
+
 std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
 std::optional<std::uint64_t> on_dump_clock(const CodeModule& module, std::uint64_t time) {
@@ -96,7 +103,12 @@ void ModuleCatalog::load(CodeModule& module) const {
   switch (module.source) {
     case Source::file:
       module.code.binary = finder_.find(module.module, module.architecture);
-      if (module.code.binary) module.unwind_table.emplace(*module.code.binary);
+      if (!module.code.binary) break;
+      module.unwind_table.emplace(*module.code.binary);
+      if (resolve_jobs(options_.jobs) > 1 && has_many_symbols(*module.code.binary)) {
+        module.symbols_read =
+            std::async(std::launch::async, [binary = module.code.binary] { static_cast<void>(binary->symbols()); });
+      }
       break;
     case Source::jitdump:
       module.jit = JitSymbols::from_jitdump(module.module, options_.search, header_.file);

@@ -33,6 +33,8 @@ struct CodeModule {
   std::shared_ptr<const JitSymbols> jit;
   // Kernel symbols are slow to read, and are not needed until the end.
   std::future<KernelCode> kernel_code;
+  // Nor are those of a large binary, as a rule.
+  std::future<void> symbols_read;
 };
 
 struct CodeAddress {

@@ -27,7 +27,8 @@ class FrameCache {
     CodeModule* otherwise = nullptr;
   };
 
-  explicit FrameCache(const ModuleCatalog& modules) : modules_(modules), entries_(std::size_t{1} << index_bits) {}
+  explicit FrameCache(const ModuleCatalog& modules)
+      : modules_(modules), entries_(std::size_t{1} << index_bits), ids_(entries_.size()) {}
 
   // The entry is valid until the next call.
   Entry& find(Space space, std::uint64_t address, FrameKind kind, Origin origin, std::uint64_t time) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "support/input_limits.h"
+#include "support/prefetch.h"
 
 namespace proflens::perf {
 
@@ -94,6 +95,14 @@ bool RecordStream::frame(Framer& framer, Record& record) {
                 fmt::format("a record has the impossible size {}", size));
   }
   if (!framer.holds(size)) return false;
+
+  // Each header would be a cache miss. Large records are samples of one size, so the next ones can be foreseen.
+  constexpr std::size_t large_record = 1024;
+  if (size >= large_record) {
+    prefetch(start, 8 * size);
+  } else {
+    for (std::size_t line = 0; line < size; line += cache_line) prefetch(start, 4096 + line);
+  }
 
   // Two kinds of record are followed by data that their size leaves out.
   std::size_t body_start = record_header_size;

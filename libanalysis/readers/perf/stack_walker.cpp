@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "readers/perf/sampled_registers.h"
+#include "support/prefetch.h"
 
 namespace proflens::perf {
 namespace {
@@ -64,6 +65,12 @@ void StackWalker::walk(SampleBatch& batch) {
     lane.chain = {};
   }
   for (SampleJob& job : batch.jobs) {
+    // Unwinding would wait for memory at every frame. The next stack is likely about as deep as the last.
+    if (&job != &batch.jobs.back()) {
+      const Bytes next = (&job + 1)->rest;
+      for (std::size_t line = 0; line < std::min(next.size(), last_depth_ + 512); line += cache_line)
+        prefetch(next.data(), line);
+    }
     if (job.has_own_stack()) walk(job, batch);
   }
   frames_.take_new_frames(batch.new_frames);
@@ -194,6 +201,7 @@ void StackWalker::add_unwound_frames(SampleJob& job, SampleBatch& batch, const R
   if (end == FrameKind::ran_out_of_dump && stack.size() + 1024 < job.attr->dump_bytes)
     end = FrameKind::lacked_unwind_rule;
   stack_.push_back(frames_.marker(end));
+  last_depth_ = stack_pointers_.back() - stack_pointers_.front();
   job.is_cut = end == FrameKind::ran_out_of_dump;
   job.unwound_frames = stack_pointers_.size();
   job.lowest_stack_pointer = stack_pointers_.front();

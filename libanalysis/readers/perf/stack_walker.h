@@ -45,6 +45,8 @@ class StackWalker {
   // Of the current sample, leaf first.
   std::vector<LocalFrameId> stack_;
   std::vector<ProcessAddress> stack_pointers_;
+  // How many bytes of its dump the last stack used.
+  std::size_t last_depth_ = 0;
 };
 
 }  // namespace proflens::perf

@@ -1,0 +1,17 @@
+// prefetch.h: asks for memory that will soon be read.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace proflens {
+
+inline constexpr std::size_t cache_line = 64;
+
+// The place may lie outside any object, so it is computed as a number.
+inline void prefetch(const void* base, std::size_t offset) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) +
+                                                   offset));  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace proflens
