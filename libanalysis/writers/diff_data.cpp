@@ -135,7 +135,7 @@ void write_diff_folded(const Diff& diff, Output& out) {
       line += ';';
     }
     const std::span<const CallNodeId> children = diff.tree.children[id];
-    for (auto child = children.rbegin(); child != children.rend(); ++child) pending.emplace_back(*child, line.size());
+    for (std::size_t left = children.size(); left > 0; --left) pending.emplace_back(children[left - 1], line.size());
   }
 }
 

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # make.sh PROFLENS: how the version 1 snapshots were made. It leaves new ones in /tmp/demo-snapshot.
 # Never replace the committed files: they prove that old snapshots still open.
 set -eu

@@ -1,4 +1,6 @@
 // compare_commands_test.cpp: `diff`, `merge` and `annotate`, run as a user runs them.
+#include <fmt/core.h>
+
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -27,12 +29,12 @@ struct Folder : Scratch {
   }
 };
 
-const json& function_named(const json& report, const std::string& name) {
+json function_named(const json& report, const std::string& name) {
   for (const json& function : report["functions"]) {
     if (function["name"] == name) return function;
   }
   FAIL("no function named " << name);
-  return report;
+  return {};
 }
 
 TEST_CASE("diff prints JSON, text, CSV and Markdown") {
@@ -146,7 +148,7 @@ TEST_CASE("each side's gmon.out is read with its own binary") {
   const Folder folder;
   for (const std::string calls : {"3", "8"}) {
     folder.write(calls + "/app.c", program);
-    folder.run("cd " + calls + " && gcc -O0 -g -pg -DCALLS=" + calls + " app.c -o app" + calls + " && ./app" + calls);
+    folder.run(fmt::format("cd {0} && gcc -O0 -g -pg -DCALLS={0} app.c -o app{0} && ./app{0}", calls));
   }
   const json diff =
       folder.json_of({"diff", "3/gmon.out", "8/gmon.out", "--before-binary", "3/app3", "--after-binary", "8/app8"});

@@ -67,7 +67,8 @@ std::vector<Member> members_of(const ComparedRun& run, std::uint32_t index) {
 std::string_view tail_of(std::string_view path, std::size_t parts) {
   std::size_t start = path.size();
   for (; parts > 0; --parts) {
-    if (start == 0 || (start = path.rfind('/', start - 1)) == std::string_view::npos) return path;
+    start = start == 0 ? std::string_view::npos : path.rfind('/', start - 1);
+    if (start == std::string_view::npos) return path;
   }
   return path.substr(start + 1);
 }

@@ -32,7 +32,8 @@ double weighted_median(std::vector<Weighted> values) {
   double rest = 0;
   for (const Weighted& entry : values) rest += entry.weight / 2;
   for (const Weighted& entry : values) {
-    if ((rest -= entry.weight) <= 0) return entry.value;
+    rest -= entry.weight;
+    if (rest <= 0) return entry.value;
   }
   return values.back().value;
 }
