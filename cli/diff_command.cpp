@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/load_sum.h"
 #include "cli/command.h"
 #include "cli/runs.h"
 #include "support/error.h"
@@ -102,7 +103,7 @@ class DiffCommand : public Command {
 
  private:
   void check_usage() {
-    take_binaries(files_, options_);
+    take_binaries(files_, options_.load.search);
     if (files_.size() == 2 && before_.files.empty() && after_.files.empty()) {
       before_.files = {files_.front()};
       after_.files = {files_.back()};

@@ -2,23 +2,15 @@
 
 #include <algorithm>
 
+#include "analysis/load_sum.h"
 #include "cli/progress_bar.h"
 #include "support/error.h"
-#include "support/mapped_file.h"
 #include "support/parallel.h"
 
 namespace proflens::cli {
 
-void take_binaries(std::vector<std::string>& paths, ProfileOptions& options) {
-  std::erase_if(paths, [&](const std::string& path) {
-    const bool is_binary = is_regular_file(path) && as_text(MappedFile::open(path)->bytes()).starts_with("\177ELF");
-    if (is_binary) options.load.search.binaries.push_back(path);
-    return is_binary;
-  });
-}
-
 std::vector<Run> runs_named(std::vector<std::string> paths, ProfileOptions options) {
-  take_binaries(paths, options);
+  take_binaries(paths, options.load.search);
   std::vector<Run> runs;
   runs.reserve(paths.size());
   for (std::string& path : paths) runs.push_back({std::move(path), options});

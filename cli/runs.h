@@ -12,9 +12,6 @@ struct Run {
   ProfileOptions options;
 };
 
-// Moves the executables among `paths` to the binaries of `options`.
-void take_binaries(std::vector<std::string>& paths, ProfileOptions& options);
-
 // One run for each path that is not an executable.
 [[nodiscard]] std::vector<Run> runs_named(std::vector<std::string> paths, ProfileOptions options);
 
