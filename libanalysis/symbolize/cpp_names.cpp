@@ -2,17 +2,19 @@
 
 #include <llvm/Demangle/ItaniumDemangle.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <memory>
 #include <memory_resource>
+#include <vector>
 
 #include "support/input_limits.h"
 
 namespace proflens {
 namespace {
 
-using llvm::itanium_demangle::Node;
-using llvm::itanium_demangle::NodeArray;
+using namespace llvm::itanium_demangle;
 
 // A name can refer to its own earlier parts, so 200 bytes can stand for terabytes. In front of each node, this
 // allocator notes roughly how long its text will be.
@@ -20,13 +22,45 @@ class MeasuringArena {
  public:
   template <class Kind, class... Arguments>
   Kind* makeNode(Arguments&&... arguments) {
-    const std::uint64_t length = std::min<std::uint64_t>((1 + ... + length_of(arguments)), UINT32_MAX);
+    const std::uint64_t length = std::min<std::uint64_t>(measure<Kind>(arguments...), UINT32_MAX);
     auto* memory = static_cast<std::byte*>(memory_.allocate(note_size + sizeof(Kind), note_size));
     std::memcpy(memory, &length, sizeof length);
-    return new (memory + note_size) Kind(std::forward<Arguments>(arguments)...);
+    auto* node = new (memory + note_size) Kind(std::forward<Arguments>(arguments)...);
+    if constexpr (std::is_same_v<Kind, ForwardTemplateReference>) forward_references_.push_back(node);
+    return node;
   }
   void* allocateNodeArray(std::size_t count) { return memory_.allocate((count + 1) * sizeof(void*)); }
   void reset() {}
+
+  // A forward reference, and the packs that it leads to, were unknown when the nodes around it were measured.
+  [[nodiscard]] bool is_modest(const Node* root) const {
+    double length = static_cast<double>(length_of(root)) * std::pow(largest_pack_, unsure_expansions_);
+    for (const ForwardTemplateReference* reference : forward_references_)
+      length *= static_cast<double>(1 + length_of(reference->Ref));
+    return length <= limits::name_bytes;
+  }
+
+ private:
+  static constexpr std::size_t note_size = alignof(std::max_align_t);
+
+  // A pack prints one element at a time, and an expansion repeats its pattern for each.
+  template <class Kind, class... Arguments>
+  std::uint64_t measure(const Arguments&... arguments) {
+    std::uint64_t length = 0;
+    if constexpr (std::is_same_v<Kind, ParameterPack>) {
+      const NodeArray elements(arguments...);
+      largest_pack_ = std::max<std::uint64_t>(largest_pack_, elements.size());
+      for (const Node* element : elements) length = std::max(length, length_of(element));
+    } else {
+      length = (length + ... + length_of(arguments));
+    }
+    if constexpr (std::is_same_v<Kind, ParameterPackExpansion> || std::is_same_v<Kind, SizeofParamPackExpr> ||
+                  std::is_same_v<Kind, FoldExpr>) {
+      length *= largest_pack_;
+      if (!forward_references_.empty()) ++unsure_expansions_;
+    }
+    return 1 + length;
+  }
 
   template <class Part>
   static std::uint64_t length_of(const Part& part) {
@@ -42,14 +76,14 @@ class MeasuringArena {
     return length;
   }
 
- private:
-  static constexpr std::size_t note_size = alignof(std::max_align_t);
-
+  std::uint64_t largest_pack_ = 1;
+  int unsure_expansions_ = 0;
+  std::vector<const ForwardTemplateReference*> forward_references_;
   alignas(std::max_align_t) std::byte first_block_[8192];
   std::pmr::monotonic_buffer_resource memory_{first_block_, sizeof first_block_};
 };
 
-class Parser : public llvm::itanium_demangle::AbstractManglingParser<Parser, MeasuringArena> {
+class Parser : public AbstractManglingParser<Parser, MeasuringArena> {
  public:
   Parser(std::string_view symbol, bool gcc_dialect)
       : AbstractManglingParser(symbol.data(), symbol.data() + symbol.size()), gcc_dialect_(gcc_dialect) {}
@@ -59,7 +93,7 @@ class Parser : public llvm::itanium_demangle::AbstractManglingParser<Parser, Mea
     if (!gcc_dialect_ || !consumeIf("sr")) return AbstractManglingParser::parseUnresolvedName(global);
     Node* type = parseType();
     Node* member = type ? parseBaseUnresolvedName() : nullptr;
-    return member ? make<llvm::itanium_demangle::QualifiedName>(type, member) : nullptr;
+    return member ? make<QualifiedName>(type, member) : nullptr;
   }
 
   Node* parseType() {
@@ -90,11 +124,11 @@ std::optional<std::string> demangle_cpp(std::string_view symbol) {
     Parser parser(symbol, gcc_dialect);
     const Node* root = parser.parse();
     if (!root) continue;
-    if (MeasuringArena::length_of(root) > limits::name_bytes) break;
-    llvm::itanium_demangle::OutputBuffer text;
+    if (!parser.ASTAllocator.is_modest(root)) break;
+    OutputBuffer text;
     root->print(text);
     const std::unique_ptr<char, void (*)(void*)> owned(text.getBuffer(), std::free);
-    return std::string(std::string_view(text));
+    if (text.getCurrentPosition() <= limits::name_bytes) return std::string(std::string_view(text));
   }
   return std::nullopt;
 }

@@ -1,25 +1,17 @@
 #include "symbolize/demangle.h"
 
-#include <llvm/Demangle/Demangle.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <optional>
 
 #include "support/text.h"
 #include "symbolize/cpp_names.h"
+#include "symbolize/rust_names.h"
 
 namespace proflens {
 namespace {
 
 // LLVM's demanglers recurse on the nesting of a name, which its length bounds.
 constexpr std::size_t longest_demangled_symbol = 8192;
-
-std::optional<std::string> demangle_rust(std::string_view symbol) {
-  const std::unique_ptr<char, void (*)(void*)> text(llvm::rustDemangle(symbol), std::free);
-  return text ? std::optional<std::string>(text.get()) : std::nullopt;
-}
 
 // The character that Rust's legacy mangling writes as $CODE$.
 std::optional<char> rust_escape(std::string_view code) {
