@@ -81,13 +81,18 @@ std::shared_ptr<const ElfFile> find_debug_file(const SearchPlaces& places, const
   return only_symbols;
 }
 
-std::shared_ptr<const ElfFile> find_supplement(const SearchPlaces& places, const ElfFile& debug_file) {
+SupplementLink supplement_link(const ElfFile& debug_file) {
   // DWARF 5 has its own section, in which a version and a flag precede the name, and a length the identifier.
   const Bytes standard = debug_file.contents(".debug_sup");
   const Bytes link = standard.size() > 3 ? standard.subspan(3) : debug_file.contents(".gnu_debugaltlink");
   const std::string_view name = text_before_nul(link);
-  if (name.empty() || name.size() + 2 > link.size()) return nullptr;
-  const std::string id = to_hex(link.subspan(name.size() + (standard.empty() ? 1 : 2)));
+  if (name.empty() || name.size() + 2 > link.size()) return {};
+  return {name, to_hex(link.subspan(name.size() + (standard.empty() ? 1 : 2))), !standard.empty()};
+}
+
+std::shared_ptr<const ElfFile> find_supplement(const SearchPlaces& places, const ElfFile& debug_file) {
+  const auto [name, id, is_standard] = supplement_link(debug_file);
+  if (name.empty()) return nullptr;
 
   Paths paths = places.debug_files_by_id(id);
   append(paths, {beside(real_path(debug_file.path()), name), beside(debug_file.path(), base_name(name))});
@@ -98,7 +103,7 @@ std::shared_ptr<const ElfFile> find_supplement(const SearchPlaces& places, const
     std::shared_ptr<const ElfFile> candidate = try_open_elf(path);
     if (!candidate) continue;
     const std::string own_link = to_hex(candidate->contents(".debug_sup"));
-    if (standard.empty() ? candidate->build_id() == id : !id.empty() && own_link.ends_with(id)) return candidate;
+    if (is_standard ? !id.empty() && own_link.ends_with(id) : candidate->build_id() == id) return candidate;
   }
   return nullptr;
 }

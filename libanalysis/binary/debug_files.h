@@ -10,6 +10,13 @@ namespace proflens {
 [[nodiscard]] std::shared_ptr<const ElfFile> find_debug_file(const SearchPlaces& places, const ElfFile& image,
                                                              std::string_view recorded_path);
 
+struct SupplementLink {
+  // Empty if there is no link.
+  std::string_view name;
+  std::string id;
+  bool is_standard = false;
+};
+[[nodiscard]] SupplementLink supplement_link(const ElfFile& debug_file);
 // The file that dwz moved shared debug information into; null if there is none.
 [[nodiscard]] std::shared_ptr<const ElfFile> find_supplement(const SearchPlaces& places, const ElfFile& debug_file);
 

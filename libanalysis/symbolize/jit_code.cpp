@@ -109,8 +109,9 @@ JitCode parse_perf_map(std::string_view text) {
   JitCode code;
   // Growing by doubling would hold a large map twice.
   constexpr std::size_t short_line_bytes = 48;
-  code.symbols.reserve(text.size() / short_line_bytes);
-  code.versions.reserve(text.size() / short_line_bytes);
+  constexpr std::size_t most_reserved = 1 << 22;
+  code.symbols.reserve(std::min(text.size() / short_line_bytes, most_reserved));
+  code.versions.reserve(code.symbols.capacity());
   for (LineReader lines(text, "perf map"); auto line = lines.next();) {
     const auto start = take_hexadecimal(*line);
     const auto size = take_hexadecimal(*line);

@@ -81,6 +81,13 @@ void read_unit(Search& search, std::size_t number, const LoadOptions& options) {
   }
 }
 
+std::string gap_in(const Search& search, const dwarf::UnitFrames& unit) {
+  const std::string_view absent = search.supplement ? "" : supplement_link(*search.file).name;
+  if (!absent.empty()) return std::string(absent) + ", which dwz made, was not found";
+  if (!unit.missing_file.empty()) return unit.missing_file + " was not found, or is of another build";
+  return unit.ends.empty() ? search.file->path() + " has debug information that cannot be read" : "";
+}
+
 }  // namespace
 
 std::vector<SourceFrames> find_source_frames(std::span<const SourceQuery> queries, const LoadOptions& options) {
@@ -106,8 +113,9 @@ std::vector<SourceFrames> find_source_frames(std::span<const SourceQuery> querie
     read_unit(*units[index].first, units[index].second, options);
   });
   for (const auto& [search, number] : units) {
-    for (const SourceFunction& function : search->kept->units[number].functions)
-      search->result.functions.push_back(&function);
+    const dwarf::UnitFrames& unit = search->kept->units[number];
+    for (const SourceFunction& function : unit.functions) search->result.functions.push_back(&function);
+    if (search->result.gap.empty()) search->result.gap = gap_in(*search, unit);
   }
   return results;
 }

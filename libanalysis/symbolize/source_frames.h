@@ -35,6 +35,8 @@ struct SourceFrames {
   // All that the frames refer to.
   std::vector<const SourceFunction*> functions;
   std::shared_ptr<const void> storage;
+  // Why some inlined frames may be absent: "a.dwo was not found". Empty if none is.
+  std::string gap;
 };
 
 struct SourceQuery {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/profile_builder.h"
+#include "readers/depth_limit.h"
 #include "readers/folded/weight.h"
 #include "readers/reader_findings.h"
 #include "readers/text_blocks.h"
@@ -93,6 +94,7 @@ class FoldedParser {
         stack = child(stack, name);
       }
       levels_.push_back({end, stack});
+      require_depth_within_limit(levels_.size());
       start = end + 1;
     }
     return stack ? stack : child({}, pseudo::unknown);

@@ -152,7 +152,8 @@ std::optional<BsdHeader> try_bsd_header(Bytes head, std::size_t pointer_size, st
   constexpr std::uint32_t version = 0x51879;
   BsdHeader header{{.is_gnu = false, .pointer_size = pointer_size, .order = order}};
   header.size = 2 * pointer_size + (has_version ? 24 : 4);
-  if (head.size() < header.size) return std::nullopt;
+  // A file that is cut after its version is still of that layout.
+  if (head.size() < 2 * pointer_size + (has_version ? 8 : 4)) return std::nullopt;
   ByteCursor cursor(head, order, "");
   const Address low(cursor.word(pointer_size));
   const Address high(cursor.word(pointer_size));
@@ -161,11 +162,12 @@ std::optional<BsdHeader> try_bsd_header(Bytes head, std::size_t pointer_size, st
   header.histogram = {low, high, static_cast<std::uint32_t>((end_of_bins - header.size) / 2)};
   if (has_version) {
     if (cursor.u32() != version) return std::nullopt;
-    header.data.rate = cursor.u32();
+    if (head.size() >= header.size) header.data.rate = cursor.u32();
     return header;
   }
 
   // The old layout has no mark at all. Its sizes must agree, and be smaller than text could spell.
+  if (head.size() < header.size + 4) return std::nullopt;
   const std::uint64_t range = high - low;
   const std::uint64_t bins = header.histogram.size;
   if (bins == 0 || bins > range || end_of_bins % 2 != 0 || end_of_bins >= 1U << 27 || range > UINT32_MAX)

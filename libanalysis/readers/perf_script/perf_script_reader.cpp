@@ -192,7 +192,8 @@ bool looks_like_perf_script(Bytes head) {
     const SampleLine sample = parse_sample_line(line);
     if (sample.time && !contains(sample.comm, ";")) return true;
     // A folded stack ends in a number.
-    if (parse_integer<Cost>(line.substr(line.find_last_of(" \t") + 1))) continue;
+    const std::string_view last = line.substr(line.find_last_of(" \t") + 1);
+    if (!last.empty() && last.find_first_not_of("0123456789-") == std::string_view::npos) continue;
     if (is_blank(line[0]) && parse_frame_line(line) && (line[0] == '\t' || line.starts_with("    "))) return true;
     if (sample.has_address() || (sample.tid && sample.is_certain())) return true;
   }

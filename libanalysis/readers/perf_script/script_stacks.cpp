@@ -1,5 +1,7 @@
 #include "readers/perf_script/script_stacks.h"
 
+#include "readers/depth_limit.h"
+
 namespace proflens::perf_script {
 
 void ScriptStacks::add_frame(const FrameLine& line) {
@@ -8,6 +10,7 @@ void ScriptStacks::add_frame(const FrameLine& line) {
     return symbols_.add({std::string(place.symbol), builder_.module(place.module), place.inlined});
   });
   frames_.push_back({line.address, symbol, symbols_[symbol].inlined});
+  require_depth_within_limit(frames_.size());
 }
 
 void ScriptStacks::add_source(const SourceLine& source) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <protozero/pbf_message.hpp>
 
+#include "readers/depth_limit.h"
 #include "readers/pprof/pprof_tables.h"
 #include "readers/process_image.h"
 #include "readers/sample_sums.h"
@@ -53,15 +54,21 @@ std::vector<MetricId> add_metrics(const Tables& tables, Profile& profile) {
 // stack_of(locations) interns a stack, in whichever table the profile's samples refer to.
 template <class StackOf>
 void add_samples(Input& input, const Tables& tables, Profile& profile, StackOf stack_of) {
-  const std::vector<MetricId> metrics = add_metrics(tables, profile);
-  for (const std::uint64_t comment : tables.comments) {
-    constexpr std::size_t most_comments = 100;
-    if (profile.description.details.size() < most_comments)
-      profile.description.details.emplace_back("comment", tables.text(comment));
+  std::vector<MetricId> metrics;
+  try {
+    metrics = add_metrics(tables, profile);
+    for (const std::uint64_t comment : tables.comments) {
+      constexpr std::size_t most_comments = 100;
+      if (profile.description.details.size() < most_comments)
+        profile.description.details.emplace_back("comment", tables.text(comment));
+    }
+  } catch (const Error& error) {
+    throw error_at_offset(input.name(), input.bytes().size(), error.what());
   }
   ProfileBuilder threads(profile);
   SampleSums sums(profile);
   for_each_sample(input, tables, [&](const SampleRow& row) {
+    require_depth_within_limit(row.locations.size());
     Sample sample{.stack = stack_of(row.locations)};
     if (row.pid || row.tid || !row.thread_name.empty())
       sample.thread = threads.thread(row.pid, row.tid, row.thread_name);
@@ -76,21 +83,31 @@ void add_samples(Input& input, const Tables& tables, Profile& profile, StackOf s
 // The stacks of a file that names its functions.
 class NamedStacks {
  public:
-  NamedStacks(const Tables& tables, Profile& profile, const LoadOptions& options)
-      : tables_(tables), profile_(profile), builder_(profile), options_(options) {}
+  NamedStacks(const Tables& tables, std::size_t file_size, Profile& profile, const LoadOptions& options)
+      : tables_(tables),
+        profile_(profile),
+        builder_(profile),
+        options_(options),
+        frames_left_(2 * limits::stack_depth + frames_per_byte * file_size) {}
 
   StackId stack_of(std::span<const std::uint64_t> locations) {
     StackId stack;
+    std::size_t frames = 0;
     for (std::size_t depth = locations.size(); depth-- > 0;) {
       const auto [known, added] = frames_.try_emplace(locations[depth]);
       if (added) known->second = frames_of(row_of(tables_.locations, locations[depth], "location"));
+      require_depth_within_limit(frames += known->second.size());
+      if (known->second.size() > frames_left_) throw Error("the samples' inlined frames expand too far");
+      frames_left_ -= known->second.size();
       for (const Frame frame : known->second) stack = profile_.stacks.child(stack, frame);
-      if (profile_.stacks.size() > limits::table_rows) throw Error("the samples have too many distinct stacks");
     }
     return stack ? stack : profile_.stacks.child({}, unknown_in({}));
   }
 
  private:
+  // One byte of a sample stands for a location with all its inlined frames.
+  static constexpr std::size_t frames_per_byte = 16;
+
   Frame unknown_in(ModuleId module) { return Frame(builder_.location(builder_.function(pseudo::unknown, module))); }
 
   ModuleId module_of(std::uint64_t mapping) {
@@ -138,6 +155,7 @@ class NamedStacks {
   Profile& profile_;
   ProfileBuilder builder_;
   const LoadOptions& options_;
+  std::size_t frames_left_;
   absl::flat_hash_map<std::pair<std::uint64_t, ModuleId>, FunctionId> functions_;
   absl::flat_hash_map<std::uint64_t, std::vector<Frame>> frames_;
 };
@@ -198,7 +216,7 @@ Profile read_pprof(Input& input, const LoadOptions& options) {
   const Tables tables = read_tables(input);
   if (tables.functions.empty() && !tables.locations.empty()) return read_addresses(input, tables, options);
   Profile profile;
-  NamedStacks stacks(tables, profile, options);
+  NamedStacks stacks(tables, input.bytes().size(), profile, options);
   add_samples(input, tables, profile,
               [&](std::span<const std::uint64_t> locations) { return stacks.stack_of(locations); });
   return profile;

@@ -111,6 +111,7 @@ UnitFrames find_unit_frames(const DebugInfo& info, const SplitUnits& split_units
     const SplitUnit split = split_units.find(unit);
     UnitFrames frames = FrameMaker(split.unit ? *split.unit : unit, addresses, options, pool).run();
     if (split.unit) split.info->sections().file->release_all();
+    if (unit.split_id() && !split.unit) frames.missing_file = unit.string(unit.root()[Field::dwo_name]);
     return frames;
   } catch (const Error&) {
     return {};

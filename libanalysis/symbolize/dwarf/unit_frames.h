@@ -30,6 +30,8 @@ struct UnitFrames {
   std::vector<SourceFrame> frames;
   // For each address, where its frames end. Empty if the unit is damaged.
   std::vector<std::uint32_t> ends;
+  // The .dwo file that has the unit's functions, if it was not found.
+  std::string missing_file;
 };
 
 // `addresses` are sorted.
