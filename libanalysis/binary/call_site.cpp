@@ -1,6 +1,7 @@
 #include "binary/call_site.h"
 
 #include <algorithm>
+#include <array>
 
 #include "binary/instruction_sets.h"
 
@@ -35,6 +36,32 @@ InstructionSet instruction_set(Architecture architecture) {
 
 bool lands_in_code(const ElfFile& file, const Transfer& transfer) {
   return transfer.target != Transfer::Target::direct || file.is_code(transfer.address);
+}
+
+// Finds the places with no branch for each byte, since such branches would be mispredicted.
+template <class Visit>
+void for_each_x86_candidate(Bytes code, Visit visit) {
+  // For a first byte, the set of the top five bits that the second may have.
+  static constexpr auto seconds = [] {
+    std::array<std::uint32_t, 256> table{};
+    for (unsigned first = 0; first < 256; ++first) {
+      for (unsigned top = 0; top < 32; ++top) table[first] |= (may_be_x86_transfer(first, top << 3) ? 1U : 0U) << top;
+    }
+    return table;
+  }();
+  // A short jump further from both ends than it can reach stays inside.
+  constexpr std::size_t short_reach = 130;
+  for (std::size_t block = 0; block + 1 < code.size(); block += 64) {
+    std::uint64_t found = 0;
+    for (std::size_t at = std::min(block + 64, code.size() - 1); at-- > block;)
+      found = found << 1 | (seconds[code[at]] >> (code[at + 1] >> 3) & 1);
+    for (; found != 0; found &= found - 1) {
+      const std::size_t at = block + std::countr_zero(found);
+      const bool is_short_jump = code[at] == 0xeb || (code[at] & 0xf0) == 0x70;
+      if (!is_short_jump || at < short_reach || at + short_reach > code.size()) visit(at);
+    }
+  }
+  if (!code.empty()) visit(code.size() - 1);
 }
 
 std::optional<Transfer> call_ending_at(const Binary& binary, Address end, const InstructionSet& set) {
@@ -99,11 +126,20 @@ std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address 
   Bytes code = file.bytes_at(start);
   code = code.first(std::min<std::uint64_t>(code.size(), end - start));
   std::vector<Transfer> transfers;
+  const auto try_at = [&](Decoder decode, std::size_t offset) {
+    const std::optional<Transfer> found = decode(code.subspan(offset), start + offset, file);
+    if (!found || (found->action == Transfer::Action::jump && found->target == Transfer::Target::direct &&
+                   found->address - start < code.size()))
+      return;
+    if (lands_in_code(file, *found)) transfers.push_back(*found);
+  };
   const auto scan = [&](const InstructionSet& set) {
-    for (std::size_t offset = 0; set.decode && offset < code.size(); offset += set.alignment) {
-      const std::optional<Transfer> found = set.decode(code.subspan(offset), start + offset, file);
-      if (found && lands_in_code(file, *found)) transfers.push_back(*found);
+    if (set.decode == decode_x86) {
+      for_each_x86_candidate(code, [&](std::size_t offset) { try_at(decode_x86, offset); });
+      return;
     }
+    for (std::size_t offset = 0; set.decode && offset < code.size(); offset += set.alignment)
+      try_at(set.decode, offset);
   };
   const bool is_arm = file.architecture() == Architecture::arm;
   const Symbol* symbol = is_arm ? binary.symbols().find(start) : nullptr;

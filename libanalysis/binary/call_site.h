@@ -36,8 +36,8 @@ struct Transfer {
 // On AArch64, whose unwind rules do not show it: the instruction that points x29 at the function's frame record.
 [[nodiscard]] std::optional<Address> aarch64_frame_setup(const Binary& binary, Address start, Address end);
 
-// Every transfer in a function's code. Where instructions vary in length, each possible start is tried, so bytes that
-// only look like a transfer are included. Direct targets always lie in code.
+// Every transfer in a function's code but the jumps within it. Where instructions vary in length, each possible start
+// is tried, so bytes that only look like a transfer are included. Direct targets always lie in code.
 [[nodiscard]] std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end);
 
 }  // namespace proflens

@@ -28,9 +28,12 @@ class PrefixTree {
     return hashed_child(parent, label);
   }
 
+  // Adds a node with no search, so it may have a twin. child() will not find it.
+  NodeId add_unshared(NodeId parent, Label label) { return nodes_.add({parent, label, {}}); }
+
   [[nodiscard]] NodeId parent(NodeId node) const { return nodes_[node].parent; }
   [[nodiscard]] Label label(NodeId node) const { return nodes_[node].label; }
-  [[nodiscard]] bool is_leaf(NodeId node) const { return !nodes_[node].first_child; }
+
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] bool contains(NodeId node) const { return nodes_.contains(node); }
   [[nodiscard]] IdRange<NodeId> ids() const { return nodes_.ids(); }

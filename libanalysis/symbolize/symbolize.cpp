@@ -6,6 +6,7 @@
 #include "binary/call_site.h"
 #include "support/text.h"
 #include "symbolize/address_locator.h"
+#include "symbolize/dwarf/unit_finder.h"
 #include "symbolize/module_findings.h"
 
 namespace proflens {
@@ -148,6 +149,20 @@ Profile symbolize(RawProfile raw, const LoadOptions& options) {
   add_arcs(raw, expansion);
   add_module_findings(raw.profile, raw.code);
   return std::move(raw.profile);
+}
+
+bool is_slow_to_name(const Binary& binary) {
+  constexpr std::uint64_t many_bytes = 100'000;
+  const auto is_large = [](const Section* table) { return table && table->stored.size() > many_bytes; };
+  return is_large(binary.image().section(".dynsym")) ||
+         is_large((binary.debug_file() ? *binary.debug_file() : binary.image()).section(".symtab"));
+}
+
+void prepare_to_name(const Binary& binary, const LoadOptions& options) {
+  static_cast<void>(binary.symbols());
+  const ElfFile* file = options.keep_functions && (options.inlines || options.lines) ? binary.dwarf_file() : nullptr;
+  if (!file) return;
+  for (const Section* section : dwarf::Sections::needed_from(*file)) static_cast<void>(file->contents(*section));
 }
 
 std::vector<LocationId> locate_addresses(ProfileBuilder& builder, ModuleId module, const ModuleCode& code,

@@ -10,6 +10,10 @@ namespace proflens {
 // Names every frame that a sample uses, and adds the findings about missing, changed and stripped binaries.
 [[nodiscard]] Profile symbolize(RawProfile raw, const LoadOptions& options);
 
+// A reader can have the tables of a large binary read on another thread, long before symbolize() needs them.
+[[nodiscard]] bool is_slow_to_name(const Binary& binary);
+void prepare_to_name(const Binary& binary, const LoadOptions& options);
+
 // For inputs without stacks: the location of each address in the function whose symbol covers it, with no inline
 // frames. Addresses may repeat, in any order.
 [[nodiscard]] std::vector<LocationId> locate_addresses(ProfileBuilder& builder, ModuleId module, const ModuleCode& code,

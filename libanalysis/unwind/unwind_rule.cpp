@@ -1,5 +1,6 @@
 #include "unwind/unwind_rule.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace proflens {
@@ -11,6 +12,11 @@ CompactRule compact(const UnwindRule& rule, const Abi& abi) {
   if (return_address.kind == undefined) return {CompactRule::Kind::outermost};
 
   const Recovery& frame_pointer = rule.registers[abi.frame_pointer];
+  constexpr std::uint8_t register_based = 0x70;
+  if (frame_pointer.kind == at_expression &&
+      std::ranges::equal(frame_pointer.expression, std::array{register_based + abi.frame_pointer, 0})) {
+    return {CompactRule::Kind::realigned_frame};
+  }
   const auto is_simple = [](const Recovery& value) {
     return value.kind == unchanged ||
            (value.kind == at_cfa && value.offset != 0 && std::in_range<std::int16_t>(value.offset));

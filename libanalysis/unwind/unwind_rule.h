@@ -34,6 +34,8 @@ struct CompactRule {
     outermost,
     // Only the UnwindRule will do. The offsets say no more than whether the frame pointer is untouched.
     general,
+    // The same, where the stack was realigned and the frame pointer points at its saved value.
+    realigned_frame,
     signal_frame,
   };
 

@@ -28,7 +28,48 @@ struct Bridge {
 };
 
 // A frame-pointer walk skips the owner of the innermost frame record, and every function after it that keeps none.
-// `called` is where the call before the return address leads, jumps included. `inner` is none for unknown code.
-[[nodiscard]] Bridge bridge_call(CodeIndex& code, const Destinations& called, RoutineId inner);
+class CallBridges {
+ public:
+  explicit CallBridges(CodeIndex& code) : code_(code) {}
+
+  // `called` is where the call before the return address leads, jumps included. `inner` is none for unknown code.
+  [[nodiscard]] Bridge between(const Destinations& called, RoutineId inner);
+
+ private:
+  using Path = std::vector<Bridge::Frame>;
+  struct Arrivals {
+    // Of paths that differ in their functions.
+    int count = 0;
+    // The last step of the first, and the function that made it.
+    std::uint32_t step = 0;
+    RoutineId caller;
+    bool has_one_site = true;
+    std::size_t last_visit = 0;
+  };
+  // All that an owner reaches through functions with no frame record.
+  struct Reach {
+    struct Step {
+      Bridge::Frame frame;
+      std::optional<std::uint32_t> before;
+    };
+    std::vector<Step> steps;
+    absl::flat_hash_map<RoutineId, Arrivals> routines;
+    absl::flat_hash_map<ModuleId, Arrivals> chosen_in;
+    // An indirect call could make a further path: from the owner itself, or from a function after it.
+    bool owner_calls_anywhere = false;
+    bool others_call_anywhere = false;
+    std::size_t visited = 0;
+  };
+
+  std::optional<Bridge::Frame> only_local_call(RoutineId owner, RoutineId inner);
+  const Reach& reach_of(RoutineId owner);
+  void visit(Reach& reach, RoutineId caller, std::optional<std::uint32_t> before, std::size_t depth);
+  Arrivals arrivals(const Reach& reach, RoutineId inner);
+  [[nodiscard]] Path path_of(const Reach& reach, const Arrivals& arrivals) const;
+  bool may_own_record(RoutineId routine);
+
+  CodeIndex& code_;
+  std::map<RoutineId, Reach> reaches_;
+};
 
 }  // namespace proflens

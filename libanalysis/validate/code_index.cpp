@@ -10,9 +10,9 @@ constexpr std::size_t most_jump_targets = 48;
 
 constexpr std::uint64_t longest_prologue = 64;
 
-template <class Item>
-void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
-  for (const Item& item : more) {
+template <class Items>
+void add_new(Items& items, const Items& more) {
+  for (const auto& item : more) {
     if (std::ranges::find(items, item) == items.end()) items.push_back(item);
   }
 }
@@ -50,6 +50,7 @@ CompactRule CodeIndex::rule_at(ModuleId module, Address address) const {
 Linkage CodeIndex::linkage(ModuleId module, Address address, const CompactRule& rule) {
   using enum CompactRule::Kind;
   if (!module || !describes_frames_[module]) return Linkage::unknown;
+  if (rule.kind == realigned_frame) return Linkage::framed;
   if (rule.kind == general && rule.frame_pointer_offset == 0) return Linkage::inherited;
   if (rule.kind != from_stack_pointer && rule.kind != from_frame_pointer) return Linkage::unknown;
   const Abi abi = abi_of(binaries_[module]->image().architecture());
@@ -70,6 +71,9 @@ Linkage CodeIndex::linkage(ModuleId module, Address address, const CompactRule& 
 
 RoutineId CodeIndex::routine_at(ModuleId module, Address address) {
   if (!binary(module)) return {};
+  // Most questions are about the target of a call.
+  if (const auto known = routine_ids_.find(std::pair(module, address)); known != routine_ids_.end())
+    return known->second;
   const Symbol* symbol = binaries_[module]->symbols().find(address);
   const std::optional<CodeRange> range =
       symbol ? CodeRange{symbol->start, symbol->end} : tables_[module]->range_at(address);
@@ -91,6 +95,13 @@ const RoutineFacts& CodeIndex::facts(RoutineId id) {
   return *known.facts;
 }
 
+bool CodeIndex::begins_with_frame(RoutineId id) const {
+  std::string_view code = as_text(binaries_[routine(id).module]->image().bytes_at(routine(id).range.start));
+  if (code.starts_with("\xf3\x0f\x1e\xfa")) code.remove_prefix(4);
+  // push %rbp; mov %rsp, %rbp
+  return code.starts_with("\x55\x48\x89\xe5");
+}
+
 RoutineFacts CodeIndex::scan(const Routine& routine) {
   RoutineFacts facts;
   if (routine.symbol && routine.symbol->is_plt_stub) {
@@ -99,11 +110,7 @@ RoutineFacts CodeIndex::scan(const Routine& routine) {
   }
   const Binary& code = *binaries_[routine.module];
   const Abi abi = abi_of(code.image().architecture());
-  std::vector<Transfer> transfers = transfers_in(code, routine.range.start, routine.range.end);
-  std::erase_if(transfers, [&](const Transfer& transfer) {
-    return transfer.action == Transfer::Action::jump && transfer.target == Transfer::Target::direct &&
-           routine.range.contains(transfer.address);
-  });
+  const std::vector<Transfer> transfers = transfers_in(code, routine.range.start, routine.range.end);
   std::vector<Address> places(transfers.size());
   std::ranges::transform(transfers, places.begin(), &Transfer::start);
   const std::vector<CompactRule> rules = tables_[routine.module]->compact_rules_at(places);
@@ -124,7 +131,9 @@ RoutineFacts CodeIndex::scan(const Routine& routine) {
                !is_direct || (callee && this->routine(callee).range.start == transfer.address)) {
       // A 64-bit function that has pushed nothing cannot call: its stack is not aligned, or its link register is live.
       if (here == Linkage::unknown || abi.word_size == 4 || is_direct || !has_empty_frame(rules[at], abi)) {
-        facts.calls.push_back({transfer.end, here, targets_of(routine.module, transfer)});
+        facts.calls.push_back(
+            {transfer.end, here, is_direct ? Destinations{{callee}} : targets_of(routine.module, transfer)});
+        facts.calls_without_frame = facts.calls_without_frame || here != Linkage::framed;
       }
     }
   }

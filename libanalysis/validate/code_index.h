@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <boost/container/small_vector.hpp>
 #include <deque>
 #include <map>
 
@@ -28,7 +29,7 @@ enum class Linkage : std::uint8_t {
 
 // Where a call or jump may lead.
 struct Destinations {
-  std::vector<RoutineId> routines;
+  boost::container::small_vector<RoutineId, 2> routines;
   // Modules that pick the function at load time, as for memcpy.
   std::vector<ModuleId> chosen_in;
   bool anywhere = false;
@@ -47,6 +48,7 @@ struct RoutineFacts {
   // Tail calls, and jumps into parts that the compiler split off.
   Destinations jumps;
   bool sets_up_frame = false;
+  bool calls_without_frame = false;
   bool returns = false;
 };
 
@@ -80,6 +82,8 @@ class CodeIndex {
   RoutineId routine_at(ModuleId module, Address address);
   [[nodiscard]] const Routine& routine(RoutineId id) const { return routines_[id.index()].routine; }
   const RoutineFacts& facts(RoutineId id);
+  // A look at the first bytes of x86-64 code, which is far quicker than facts().
+  [[nodiscard]] bool begins_with_frame(RoutineId id) const;
 
   // Where a transfer in `module` goes first.
   Destinations targets_of(ModuleId module, const Transfer& transfer);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/grouping.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -49,34 +50,44 @@ const Link sound_link;
 
 }  // namespace
 
-FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs)
-    : raw_(raw), code_(raw), entries_(raw.code.size()), facts_(raw.frames.size()) {
-  // Loading a table blocks other threads that want it, so each takes a module of its own first.
-  parallel_for(raw.code.size(), jobs, [&](std::size_t module) { find_entries(ModuleId(module)); });
-  constexpr std::size_t frames_per_task = 2048;
-  parallel_for((facts_.size() + frames_per_task - 1) / frames_per_task, jobs, [&](std::size_t task) {
-    for (std::size_t at = task * frames_per_task; at < std::min(facts_.size(), (task + 1) * frames_per_task); ++at)
-      examine(RawFrameId(at));
+FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs) : raw_(raw), code_(raw), facts_(raw.frames.size()) {
+  const ModuleId no_module(raw.code.size());
+  const Grouping<ModuleId, RawFrameId> frames(raw.code.size() + 1, [&](auto add) {
+    for (const RawFrameId id : raw.frames.ids()) add(raw.frames[id].module ? raw.frames[id].module : no_module, id);
   });
+  for (const RawFrameId id : frames[no_module]) examine(id, {});
+  std::vector<ModuleId> busiest_first;
+  for (const ModuleId module : raw.code.ids()) busiest_first.push_back(module);
+  std::ranges::sort(busiest_first, std::greater(), [&](ModuleId module) { return frames[module].size(); });
+  parallel_for(busiest_first.size(), jobs,
+               [&](std::size_t at) { examine(busiest_first[at], frames[busiest_first[at]]); });
 }
 
-void FrameWitness::find_entries(ModuleId module) {
+void FrameWitness::examine(ModuleId module, std::span<const RawFrameId> frames) {
   const SymbolTable* table = raw_.code[module].kind == ModuleKind::user ? raw_.code[module].symbol_table() : nullptr;
-  if (!table) return;
-  for (const Symbol& symbol : table->symbols()) {
-    if (is_entry_name(symbol.name)) entries_[module].push_back({symbol.start, symbol.end});
+  std::vector<CodeRange> entries;
+  for (const Symbol& symbol : table ? table->symbols() : std::span<const Symbol>()) {
+    if (is_entry_name(symbol.name)) entries.push_back({symbol.start, symbol.end});
+  }
+  for (const RawFrameId id : frames) examine(id, entries);
+  // A few bytes at each return address bring in most pages of a large library.
+  const Binary* binary = code_.binary(module);
+  for (const Segment& segment : binary ? std::span(binary->image().segments()) : std::span<const Segment>()) {
+    constexpr std::uint64_t large = 8 << 20;
+    if (segment.executable && segment.file_size > large)
+      binary->image().release(binary->image().bytes_at(segment.address));
   }
 }
 
-void FrameWitness::examine(RawFrameId id) {
+void FrameWitness::examine(RawFrameId id, std::span<const CodeRange> entries) {
   const RawFrame& frame = raw_.frames[id];
   Facts& facts = facts_[id];
   if (!frame.module) {
     if (is_returned_to(frame)) facts.standing = frame.address == Address() ? Standing::null : Standing::not_code;
     return;
   }
-  facts.is_entry = std::ranges::any_of(entries_[frame.module],
-                                       [&](const CodeRange& entry) { return entry.contains(place_of(frame)); });
+  facts.is_entry =
+      std::ranges::any_of(entries, [&](const CodeRange& entry) { return entry.contains(place_of(frame)); });
   const Binary* binary = code_.binary(frame.module);
   if (!binary || !is_returned_to(frame)) return;
 
@@ -205,7 +216,7 @@ Link FrameWitness::judge(RawFrameId caller, RawFrameId callee) {
   if (!skips && can_enter(caller, callee, false)) return {};
 
   const Destinations called = code_.with_jumps(code_.targets_of(raw_.frames[caller].module, facts_[caller].call));
-  Bridge bridge = bridge_call(code_, called, is_signal ? RoutineId() : routine_of(callee));
+  Bridge bridge = bridges_.between(called, is_signal ? RoutineId() : routine_of(callee));
   // Hand-written code often has a frame that its rules do not describe.
   if (skips && !is_signal && bridge.support != Bridge::Support::connected && can_enter(caller, callee, true)) return {};
   // With no rule to go by, only a path through the binary overrules the recording.

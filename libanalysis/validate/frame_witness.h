@@ -79,8 +79,8 @@ class FrameWitness {
     const Link* last_link = nullptr;
   };
 
-  void find_entries(ModuleId module);
-  void examine(RawFrameId id);
+  void examine(ModuleId module, std::span<const RawFrameId> frames);
+  void examine(RawFrameId id, std::span<const CodeRange> entries);
   RoutineId routine_of(RawFrameId frame);
   // Whether the call before `caller` can have entered `callee`, directly or by jumps.
   bool can_enter(RawFrameId caller, RawFrameId callee, bool for_certain);
@@ -88,7 +88,8 @@ class FrameWitness {
 
   const RawProfile& raw_;
   CodeIndex code_;
-  IdVector<ModuleId, std::vector<CodeRange>> entries_;
+  CallBridges bridges_{code_};
+
   IdVector<RawFrameId, Facts> facts_;
   absl::flat_hash_map<std::pair<RawFrameId, RawFrameId>, const Link*> links_;
   std::deque<Link> unsound_links_;

@@ -2,14 +2,27 @@
 
 #include <algorithm>
 
-#include "validate/added_frames.h"
-
 namespace proflens {
 namespace {
 
 constexpr std::uint8_t reaches_entry = 255;
 // A stale frame record or two can turn up by chance; a longer sound run hardly does.
 constexpr std::uint8_t convincing_run = 4;
+
+// Adds each frame that repair makes once. Its stacks are not shared, since naming them will merge them anyway.
+class AddedFrames {
+ public:
+  explicit AddedFrames(RawProfile& raw) : raw_(raw) {}
+
+  StackId below(StackId parent, const RawFrame& frame) {
+    RawFrameId& id = ids_[frame];
+    return raw_.stacks.add_unshared(parent, id ? id : id = raw_.frames.add(frame));
+  }
+
+ private:
+  RawProfile& raw_;
+  absl::flat_hash_map<RawFrame, RawFrameId> ids_;
+};
 
 class Repairer {
  public:
@@ -193,7 +206,8 @@ class Repairer {
     if (!above.is_truncated) return whole;
     std::vector<RawFrameId> frames;
     raw_.stacks.path_to(above.stack, frames);
-    for (const RawFrameId frame : std::span(frames).subspan(1)) whole.stack = raw_.stacks.child(whole.stack, frame);
+    for (const RawFrameId frame : std::span(frames).subspan(1))
+      whole.stack = raw_.stacks.add_unshared(whole.stack, frame);
     return whole;
   }
 
@@ -214,8 +228,9 @@ class Repairer {
       above.stack =
           added_.below(above.stack, {frame.module, FrameKind::return_address, Origin::repaired, frame.address});
     } else {
-      above.stack =
-          above.stack == raw_.stacks.parent(stack) ? stack : raw_.stacks.child(above.stack, raw_.stacks.label(stack));
+      above.stack = above.stack == raw_.stacks.parent(stack)
+                        ? stack
+                        : raw_.stacks.add_unshared(above.stack, raw_.stacks.label(stack));
     }
     if (above.sound_frames < reaches_entry) ++above.sound_frames;
     return above;

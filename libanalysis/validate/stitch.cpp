@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "validate/added_frames.h"
 #include "validate/code_index.h"
 
 namespace proflens {
@@ -27,7 +26,7 @@ class Stitcher {
   explicit Stitcher(RawProfile& raw)
       : raw_(raw),
         samples_(raw.profile.samples),
-        added_(raw),
+
         code_(raw),
         frames_(raw.stack_pointers.size()),
         markers_(samples_.size()) {
@@ -74,9 +73,7 @@ class Stitcher {
 
     StackId stack = raw_.stacks.child({}, markers_[last_donor]);
     for (std::size_t at = joined_.size(); at-- > 0;) {
-      RawFrame frame = raw_.frames[joined_[at]];
-      frame.origin = Origin::guessed;
-      stack = at < recorded ? raw_.stacks.child(stack, joined_[at]) : added_.below(stack, frame);
+      stack = raw_.stacks.child(stack, at < recorded ? joined_[at] : guessed(joined_[at]));
     }
     return last_ = stack;
   }
@@ -113,15 +110,31 @@ class Stitcher {
     return best;
   }
 
+  RawFrameId guessed(RawFrameId id) {
+    if (!guessed_.contains(id)) guessed_.resize(raw_.frames.size());
+    RawFrame frame = raw_.frames[id];
+    frame.origin = Origin::guessed;
+    return guessed_[id] ? guessed_[id] : guessed_[id] = raw_.frames.add(frame);
+  }
+
+  // Of the caller of a cut stack's outermost frame, if the binary says.
+  std::optional<ProcessAddress> callers_stack_pointer(std::size_t cut) {
+    const RawFrameId id = frames_[first(cut)];
+    const auto [entry, added] = rules_.try_emplace(id);
+    if (added) entry->second = code_.rule_at(raw_.frames[id].module, raw_.frames[id].lookup_address());
+    if (entry->second.kind != CompactRule::Kind::from_stack_pointer) return std::nullopt;
+    return raw_.stack_pointers[first(cut)] + entry->second.cfa_offset;
+  }
+
   // A frame larger than the dump is never seen with its caller. But the binary says where the caller's frame lies, and
   // a function that was seen just there, and that calls this one, is very likely it. Sets call_site_.
   const Sighting* caller_by_code(std::size_t cut, std::size_t sample) {
     const RawFrame frame = raw_.frames[frames_[first(cut)]];
-    const CompactRule rule = code_.rule_at(frame.module, frame.lookup_address());
+    const std::optional<ProcessAddress> place = callers_stack_pointer(cut);
     const RoutineId callee = code_.routine_at(frame.module, frame.lookup_address());
-    if (rule.kind != CompactRule::Kind::from_stack_pointer || !callee) return nullptr;
+    if (!place || !callee) return nullptr;
     if (by_stack_pointer_.empty()) index_by_stack_pointer();
-    const auto& seen = by_stack_pointer_[{samples_[sample].metric, raw_.stack_pointers[first(cut)] + rule.cfa_offset}];
+    const auto& seen = by_stack_pointer_[{samples_[sample].metric, *place}];
     const auto now = std::ranges::lower_bound(seen, sample, {}, &Sighting::sample) - seen.begin();
     for (std::ptrdiff_t step = 0; step < 8 * nearby_donors; ++step) {
       const std::ptrdiff_t at = now + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
@@ -145,15 +158,21 @@ class Stitcher {
 
   void index_by_stack_pointer() {
     for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
+      if (!is_cut(sample) || !at_depth_[depth_key(sample, first(sample))].empty()) continue;
+      if (const auto place = callers_stack_pointer(sample)) by_stack_pointer_[{samples_[sample].metric, *place}];
+    }
+    for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
       for (Place place = first(sample) + 1; place < end(sample); ++place) {
-        by_stack_pointer_[{samples_[sample].metric, raw_.stack_pointers[place]}].push_back({sample, place});
+        const auto wanted = by_stack_pointer_.find(std::pair(samples_[sample].metric, raw_.stack_pointers[place]));
+        if (wanted != by_stack_pointer_.end()) wanted->second.push_back({sample, place});
       }
     }
   }
 
   RawProfile& raw_;
   const std::vector<Sample>& samples_;
-  AddedFrames added_;
+  IdVector<RawFrameId, RawFrameId> guessed_;
+  absl::flat_hash_map<RawFrameId, CompactRule> rules_;
   CodeIndex code_;
   std::vector<RawFrameId> frames_;
   std::vector<RawFrameId> markers_;

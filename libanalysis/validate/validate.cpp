@@ -1,5 +1,6 @@
 #include "validate/validate.h"
 
+#include "support/prefetch.h"
 #include "validate/stack_findings.h"
 #include "validate/stitch.h"
 
@@ -25,6 +26,8 @@ void validate_and_repair(RawProfile& raw, const LoadOptions& options) {
   StackFindings findings(raw, options.repair, options.demangle);
   for (std::size_t index = 0; index < samples.size(); ++index) {
     Sample& sample = samples[index];
+    constexpr std::size_t look_ahead = 16;
+    if (index + look_ahead < samples.size()) prefetch(&repaired[samples[index + look_ahead].stack], 0);
     const StackId checked = stitches ? stitched[index] : sample.stack;
     findings.count(sample, repaired[checked], checked != sample.stack);
     if (!options.repair || repaired[checked].stack == sample.stack) continue;

@@ -47,10 +47,10 @@ TEST_CASE("callers that prologues and leaf functions hide are restored, with no 
   INFO(score.worst);
   CHECK(score.with_false_call == 0);
   CHECK(score.whole > 0.8);
-  for (const Finding& finding : profile.findings) {
-    INFO(finding.message << finding.example);
-    CHECK(finding.severity == Severity::note);
-  }
+
+  const Finding* finding = finding_of(profile, "no-frame-pointers");
+  INFO((finding ? finding->example : ""));
+  CHECK(alarms_of(profile).empty());
   const Profile recorded = load_bytes(program.with_frame_pointers().file(), {.repair = false});
   CHECK(score_against_source(recorded).with_false_call > 0.05);
   CHECK(self_costs(profile) == self_costs(recorded));

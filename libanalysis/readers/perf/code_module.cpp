@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "support/parallel.h"
+#include "symbolize/symbolize.h"
 
 namespace proflens::perf {
 namespace {
@@ -14,13 +15,6 @@ using Source = CodeModule::Source;
 
 // No symbol is there.
 constexpr Address nowhere(UINT64_MAX / 2);
-
-bool has_many_symbols(const Binary& binary) {
-  constexpr std::uint64_t many_bytes = 100'000;
-  const auto is_large = [](const Section* table) { return table && table->stored.size() > many_bytes; };
-  return is_large(binary.image().section(".dynsym")) ||
-         is_large((binary.debug_file() ? *binary.debug_file() : binary.image()).section(".symtab"));
-}
 
 std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
@@ -105,9 +99,9 @@ void ModuleCatalog::load(CodeModule& module) const {
       module.code.binary = finder_.find(module.module, module.architecture);
       if (!module.code.binary) break;
       module.unwind_table.emplace(*module.code.binary);
-      if (resolve_jobs(options_.jobs) > 1 && has_many_symbols(*module.code.binary)) {
+      if (resolve_jobs(options_.jobs) > 1 && is_slow_to_name(*module.code.binary)) {
         module.symbols_read =
-            std::async(std::launch::async, [binary = module.code.binary] { static_cast<void>(binary->symbols()); });
+            std::async(std::launch::async, [this, binary = module.code.binary] { prepare_to_name(*binary, options_); });
       }
       break;
     case Source::jitdump:
