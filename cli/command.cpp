@@ -44,7 +44,8 @@ void print(const std::function<void(Output&)>& write) {
   out.commit();
 }
 
-void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs, const Profile& profile) {
+void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs, const SearchPaths& search,
+                         const Profile& profile) {
   if (output == "-" || !is_regular_file(output)) return;
   const auto refuse = [&](const std::string& input) {
     std::error_code absent;
@@ -56,6 +57,8 @@ void refuse_to_overwrite(const std::string& output, std::span<const std::string>
     }
   };
   for (const std::string& input : inputs) refuse(input);
+  for (const std::string& binary : search.binaries) refuse(binary);
+  refuse(search.kallsyms);
   refuse(profile.description.source);
   for (const Module& module : profile.modules) {
     for (const std::string* path : {&module.path, &module.found_at, &module.debug_file}) refuse(*path);

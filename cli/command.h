@@ -42,6 +42,7 @@ void print_findings_in_brief(std::span<const Finding> findings);
 void print(const std::function<void(Output&)>& write);
 
 // Throws an Error if `output` is one of the files that were named or read.
-void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs, const Profile& profile);
+void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs, const SearchPaths& search,
+                         const Profile& profile);
 
 }  // namespace proflens::cli

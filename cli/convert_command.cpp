@@ -22,7 +22,7 @@ class ConvertCommand : public Command {
     const ExportFormat& format = format_.empty() ? export_format_for(output_) : export_format_named(format_);
     format.trim(options_.load);
     Profile& profile = read_with_progress(options_, files_);
-    refuse_to_overwrite(output_, files_, profile);
+    refuse_to_overwrite(output_, files_, options_.load.search, profile);
     if (!options_.event.empty()) {
       const MetricId chosen = find_metric(profile, options_.event);
       profile = only_metric(std::move(profile), chosen);

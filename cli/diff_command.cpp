@@ -135,7 +135,7 @@ class DiffCommand : public Command {
     std::array<Runs, 2> sides;
     read_runs(runs, [&](Profile profile) {
       const Run& run = runs[profiles_.size()];
-      if (!output_.empty()) refuse_to_overwrite(output_, {&run.path, 1}, profile);
+      if (!output_.empty()) refuse_to_overwrite(output_, {&run.path, 1}, run.options.load.search, profile);
       Runs& side = sides[profiles_.size() < runs_before ? 0 : 1];
       side.push_back(&profiles_.emplace_back(std::move(profile)));
     });

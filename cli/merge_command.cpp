@@ -36,12 +36,12 @@ class MergeCommand : public Command {
   [[nodiscard]] Profile read_sum() const {
     ProfileMerger merger;
     read_runs(runs_named(files_, options_), [&](Profile profile) {
-      refuse_to_overwrite(output_, {}, profile);
+      refuse_to_overwrite(output_, {}, {}, profile);
       const MetricId chosen = find_metric(profile, options_.event);
       merger.add(options_.event.empty() ? std::move(profile) : only_metric(std::move(profile), chosen));
     });
     Profile sum = std::move(merger).finish();
-    refuse_to_overwrite(output_, files_, sum);
+    refuse_to_overwrite(output_, files_, options_.load.search, sum);
     return sum;
   }
 

@@ -4,6 +4,9 @@
 
 #include <tuple>
 
+#include "support/error.h"
+#include "support/input_limits.h"
+
 namespace proflens {
 namespace {
 
@@ -64,6 +67,7 @@ struct ProfileBuilder::Indexes {
   RowIndex<FunctionId, Function> functions;
   RowIndex<LocationId, Location> locations;
   RowIndex<ThreadId, Thread> threads;
+  std::size_t name_bytes = 0;
 };
 
 ProfileBuilder::ProfileBuilder(Profile& profile) : profile_(profile), indexes_(std::make_unique<Indexes>(profile)) {}
@@ -80,8 +84,12 @@ FileId ProfileBuilder::file(std::string_view path) {
 }
 
 FunctionId ProfileBuilder::function(std::string_view name, ModuleId module, FileId file) {
-  return indexes_->functions.intern({name, module, file},
-                                    [&] { return Function{std::string(name), {}, module, file}; });
+  return indexes_->functions.intern({name, module, file}, [&] {
+    if ((indexes_->name_bytes += name.size()) > limits::all_name_bytes)
+      throw Error("the functions' names are over the limit of " + std::to_string(limits::all_name_bytes) +
+                  " bytes in all");
+    return Function{std::string(name), {}, module, file};
+  });
 }
 
 LocationId ProfileBuilder::location(FunctionId function, FileId file, std::uint32_t line) {

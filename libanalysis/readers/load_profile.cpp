@@ -46,6 +46,7 @@ constexpr std::string_view needs_normal_exit =
     "After _exit(), a fatal signal or a kill, or while it still runs, there is none";
 
 [[noreturn]] void fail_unrecognised(const Input& input) {
+  input.require_intact();
   if (input.head().empty())
     throw error_at_offset(input.name(), 0, fmt::format("the file is empty. {}", needs_normal_exit));
   if (as_text(input.head()).starts_with("\177ELF")) {

@@ -13,7 +13,13 @@ std::string valid_utf8(std::string_view text) {
   return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
 }
 
-bool is_control(unsigned char byte) { return byte < 0x20 || byte == 0x7f; }
+// Terminals also obey U+0080 to U+009F. For those, this moves `at` to the second byte, which is the code point.
+bool take_control(const std::string& valid, std::size_t& at) {
+  const auto byte = static_cast<unsigned char>(valid[at]);
+  if (byte != 0xc2 || static_cast<unsigned char>(valid[at + 1]) >= 0xa0) return byte < 0x20 || byte == 0x7f;
+  ++at;
+  return true;
+}
 
 std::string quoted(std::string_view text, char quote, std::string_view quote_inside) {
   std::string result(1, quote);
@@ -34,10 +40,7 @@ std::string printable(std::string_view text) {
   const std::string valid = valid_utf8(text);
   std::string result;
   for (std::size_t at = 0; at < valid.size(); ++at) {
-    // Terminals also obey the controls U+0080 to U+009F.
-    const bool wide_control = valid[at] == '\xc2' && static_cast<unsigned char>(valid[at + 1]) < 0xa0;
-    if (wide_control) ++at;
-    if (wide_control || is_control(valid[at])) {
+    if (take_control(valid, at)) {
       result += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[at]));
     } else {
       result += valid[at];
@@ -54,8 +57,8 @@ std::string json_string(std::string_view text) {
   for (std::size_t at = 0; at < valid.size(); ++at) {
     const char character = valid[at];
     const bool affects_script = character == '<' && (valid[at + 1] == '/' || valid[at + 1] == '!');
-    if (is_control(character) || affects_script) {
-      result += fmt::format("\\u{:04x}", static_cast<int>(character));
+    if (take_control(valid, at) || affects_script) {
+      result += fmt::format("\\u{:04x}", static_cast<unsigned char>(valid[at]));
       continue;
     }
     if (character == '"' || character == '\\') result += '\\';

@@ -9,6 +9,10 @@ namespace proflens::limits {
 inline constexpr std::size_t events = 4096;
 inline constexpr std::size_t stack_depth = 1'000'000;
 inline constexpr std::size_t name_bytes = std::size_t{1} << 20;
+// Of all functions together. Many can share one long name in a small file.
+inline constexpr std::size_t all_name_bytes = std::size_t{512} << 20;
+// A larger perf map or jitdump counts as missing.
+inline constexpr std::uint64_t jit_file_bytes = std::uint64_t{4} << 30;
 // Rows in each of the function, location and stack tables.
 inline constexpr std::size_t table_rows = std::size_t{1} << 28;
 // Compressed data may expand to the larger of these two.

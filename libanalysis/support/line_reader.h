@@ -1,4 +1,4 @@
-// line_reader.h: the lines of a text, whether they end in LF or CRLF.
+// line_reader.h: the lines of a text, whether they end in LF, CRLF or CR.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +12,13 @@ namespace proflens {
 class LineReader {
  public:
   // `file` must outlive the reader.
-  LineReader(std::string_view text, std::string_view file) : rest_(text), file_(file) {}
+  LineReader(std::string_view text, std::string_view file)
+      : rest_(text), file_(file), ending_(text.find('\n') == std::string_view::npos ? '\r' : '\n') {}
 
   // The next line, without its ending.
   std::optional<std::string_view> next() {
     if (rest_.empty()) return std::nullopt;
-    std::string_view line = rest_.substr(0, rest_.find('\n'));
+    std::string_view line = rest_.substr(0, rest_.find(ending_));
     rest_.remove_prefix(line.size() + (line.size() < rest_.size() ? 1 : 0));
     while (line.ends_with('\r')) line.remove_suffix(1);
     ++number_;
@@ -32,6 +33,7 @@ class LineReader {
  private:
   std::string_view rest_;
   std::string_view file_;
+  char ending_;
   std::uint64_t number_ = 0;
 };
 

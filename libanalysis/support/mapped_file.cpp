@@ -26,7 +26,7 @@ MappedFile::MappedFile(const FileDescriptor& file, std::string name) : name_(std
   const void* start = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) throw system_error(name_, "map");
   bytes_ = Bytes(static_cast<const std::uint8_t*>(start), status.st_size);
-  shrink_guard::watch(bytes_);
+  shrink_guard::watch(bytes_, status.st_ino);
 }
 
 MappedFile::~MappedFile() {
@@ -42,7 +42,8 @@ void MappedFile::release(Bytes part) const {
 }
 
 void MappedFile::require_intact() const {
-  if (!bytes_.empty() && shrink_guard::has_shrunk(bytes_)) throw file_error(name_, "the file shrank while it was read");
+  if (!bytes_.empty() && shrink_guard::has_shrunk(bytes_, name_))
+    throw file_error(name_, "the file shrank while it was read");
 }
 
 bool is_regular_file(const std::string& path) {

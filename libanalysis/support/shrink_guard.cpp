@@ -1,18 +1,21 @@
 #include "support/shrink_guard.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace proflens::shrink_guard {
 namespace {
 
 struct Mapping {
   std::size_t size;
+  std::uint64_t inode;
   bool shrunk = false;
 };
 
@@ -70,9 +73,9 @@ Registry& registry() {
 
 }  // namespace
 
-void watch(Bytes mapping) {
+void watch(Bytes mapping, std::uint64_t inode) {
   const std::lock_guard held(registry().lock);
-  registry().mappings[mapping.data()] = {mapping.size()};
+  registry().mappings[mapping.data()] = {mapping.size(), inode};
 }
 
 void forget(Bytes mapping) {
@@ -80,9 +83,13 @@ void forget(Bytes mapping) {
   registry().mappings.erase(mapping.data());
 }
 
-bool has_shrunk(Bytes mapping) {
+bool has_shrunk(Bytes mapping, const std::string& path) {
+  // What was cut off within the last page reads as zeros, and raises no signal.
+  struct stat now{};
+  const bool is_shorter = ::stat(path.c_str(), &now) == 0 && std::cmp_less(now.st_size, mapping.size());
   const std::lock_guard held(registry().lock);
-  return registry().mappings.at(mapping.data()).shrunk;
+  const Mapping& known = registry().mappings.at(mapping.data());
+  return known.shrunk || (is_shorter && now.st_ino == known.inode);
 }
 
 }  // namespace proflens::shrink_guard

@@ -5,8 +5,8 @@
 
 namespace proflens::shrink_guard {
 
-void watch(Bytes mapping);
+void watch(Bytes mapping, std::uint64_t inode);
 void forget(Bytes mapping);
-[[nodiscard]] bool has_shrunk(Bytes mapping);
+[[nodiscard]] bool has_shrunk(Bytes mapping, const std::string& path);
 
 }  // namespace proflens::shrink_guard

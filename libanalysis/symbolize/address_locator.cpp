@@ -4,6 +4,7 @@
 #include <boost/sort/spreadsort/integer_sort.hpp>
 
 #include "support/parallel.h"
+#include "symbolize/debug_findings.h"
 #include "symbolize/function_rows.h"
 #include "symbolize/source_frames.h"
 
@@ -157,6 +158,8 @@ std::vector<LocatedAddresses> locate(ProfileBuilder& builder, std::span<const Mo
       located.emplace_back();
       continue;
     }
+    if (options.inlines && !sources[index].gap.empty())
+      note_incomplete_debug_info(builder.profile(), modules[index].module, sources[index].gap);
     ModuleLocator locator(builder, modules[index], std::move(lookups[index]), queries[index], sources[index], options);
     located.push_back(locator.locate());
   }

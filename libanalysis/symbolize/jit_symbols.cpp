@@ -5,6 +5,7 @@
 #include "binary/search_places.h"
 #include "support/grouping.h"
 #include "support/input.h"
+#include "support/input_limits.h"
 #include "support/text.h"
 #include "symbolize/jit_code.h"
 
@@ -19,6 +20,7 @@ std::shared_ptr<Input> open_jit_file(Module& module, const SearchPaths& search, 
   const auto found = std::ranges::find_if(paths, is_regular_file);
   if (found == paths.end()) return nullptr;
   auto input = std::make_shared<Input>(Input::open(*found == "-" ? "./-" : *found));
+  if (input->bytes().size() > limits::jit_file_bytes) return nullptr;
   module.found_at = *found;
   return input;
 }

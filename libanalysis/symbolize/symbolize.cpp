@@ -6,7 +6,11 @@
 #include "binary/call_site.h"
 #include "support/text.h"
 #include "symbolize/address_locator.h"
+<<<<<<< ours
 #include "symbolize/dwarf/unit_finder.h"
+=======
+#include "symbolize/debug_findings.h"
+>>>>>>> theirs
 #include "symbolize/module_findings.h"
 
 namespace proflens {
@@ -148,6 +152,7 @@ Profile symbolize(RawProfile raw, const LoadOptions& options) {
   rebuild_stacks(raw, used_stacks, expansion, builder);
   add_arcs(raw, expansion);
   add_module_findings(raw.profile, raw.code);
+  weigh_debug_findings(raw.profile);
   return std::move(raw.profile);
 }
 
