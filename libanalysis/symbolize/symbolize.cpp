@@ -6,11 +6,8 @@
 #include "binary/call_site.h"
 #include "support/text.h"
 #include "symbolize/address_locator.h"
-<<<<<<< ours
-#include "symbolize/dwarf/unit_finder.h"
-=======
 #include "symbolize/debug_findings.h"
->>>>>>> theirs
+#include "symbolize/dwarf/unit_finder.h"
 #include "symbolize/module_findings.h"
 
 namespace proflens {
