@@ -24,8 +24,7 @@ set(CPACK_DEBIAN_CLI_PACKAGE_SUGGESTS "proflens-gui, kcachegrind, linux-perf")
 
 set(CPACK_DEBIAN_GUI_PACKAGE_NAME proflens-gui)
 set(CPACK_DEBIAN_GUI_DESCRIPTION "The Qt viewer, which `proflens view` starts.")
-# dpkg-shlibdeps does not see Qt's plugins, which are loaded at run time.
-set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "proflens (= ${PROJECT_VERSION}), qt6-qpa-plugins")
+set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "proflens (= ${PROJECT_VERSION})")
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libproflens-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)

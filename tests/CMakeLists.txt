@@ -1,6 +1,9 @@
 find_package(Catch2 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
+add_executable(proflens-library-bench EXCLUDE_FROM_ALL bench/library_bench.cpp)
+target_link_libraries(proflens-library-bench PRIVATE proflens::analysis)
+
 # What every test program shares, the viewer's too.
 file(GLOB builders CONFIGURE_DEPENDS builders/*.cpp)
 add_library(proflens_test_builders STATIC ${builders})
