@@ -95,6 +95,10 @@ void choose_platform(bool for_screenshot) {
   }
   if (!for_screenshot) throw Error("there is no display. Use --screenshot, or `proflens convert` to SVG or HTML");
   qputenv("QT_QPA_PLATFORM", "offscreen");
+  // That platform warns of every window feature that it lacks.
+  qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    if (type != QtWarningMsg) std::fprintf(stderr, "%s\n", qPrintable(message));
+  });
 }
 
 int take_screenshot(Session& session, MainWindow& window, const std::string& path) {

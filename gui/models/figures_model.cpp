@@ -92,7 +92,7 @@ QVariant FiguresModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant FiguresModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  const QVariant value = header_data(columns_, section, orientation, role);
+  QVariant value = header_data(columns_, section, orientation, role);
   if (role != Qt::DisplayRole || section != sort_column_ || !value.isValid()) return value;
   // Qt's own arrow would be drawn over a title that is aligned to the right.
   return value.toString() + (sort_order_ == Qt::DescendingOrder ? " ▾" : " ▴");

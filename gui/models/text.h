@@ -18,18 +18,24 @@ namespace proflens::gui {
 // For raw text from a profile.
 [[nodiscard]] inline QString shown(std::string_view text) { return qt(printable(text)); }
 
-// Qt guesses whether a tooltip is markup. This one always is, with both parts escaped.
-[[nodiscard]] inline QString tooltip(const QString& heading, const QString& body = {}) {
-  const QString lines = body.isEmpty() ? "" : "<p style='white-space:pre; margin:0'>" + body.toHtmlEscaped() + "</p>";
-  const QString wrap = heading.size() > 80 ? "pre-wrap" : "pre";
-  return "<qt><p style='margin:0; font-weight:600; white-space:" + wrap + "'>" + heading.toHtmlEscaped() + "</p>" +
-         lines + "</qt>";
+// Qt guesses whether a tooltip is markup. This one always is, with every part escaped.
+[[nodiscard]] inline QString tooltip(const QString& heading, const QString& body = {}, const QString& footnote = {}) {
+  const auto paragraph = [](const QString& text, const QString& style) -> QString {
+    const QString wrap = text.size() > 80 && !text.contains('\n') ? "pre-wrap" : "pre";
+    return text.isEmpty()
+               ? QString()
+               : "<p style='margin:0; white-space:" + wrap + "; " + style + "'>" + text.toHtmlEscaped() + "</p>";
+  };
+  return "<qt>" + paragraph(heading, "font-weight:600") + paragraph(body, "") +
+         paragraph(footnote, "margin-top:6px; font-size:small") + "</qt>";
 }
 
 [[nodiscard]] inline QString tooltip(const Presenter& presenter, const Figures& figures) {
   const std::string module = presenter.module_name(figures.function);
-  return tooltip(qt(presenter.name(figures.function)),
-                 qt((module.empty() ? "" : module + "\n") + presenter.describe(figures)));
+  const std::string label = presenter.label(figures.function);
+  const std::string name = presenter.name(figures.function);
+  return tooltip(qt(label), qt((module.empty() ? "" : module + "\n") + presenter.describe(figures)),
+                 name == label ? QString() : qt(name));
 }
 
 }  // namespace proflens::gui

@@ -118,16 +118,19 @@ AnalysisPointer analyse(std::shared_ptr<const Document> document, const Filter& 
 FunctionId carry_over(FunctionId function, const Analysis* from, const Analysis& to) {
   const std::vector<FunctionId>& ranking = to.calls->ranking();
   if (ranking.empty()) return {};
-  if (!function || !from) return ranking.front();
-  const Profile& earlier = from->presenter->profile();
   const Profile& later = to.presenter->profile();
+  const auto named =
+      std::ranges::find_if(ranking, [&](FunctionId id) { return !pseudo::is_pseudo(later.functions[id].name); });
+  const FunctionId hottest = named == ranking.end() ? ranking.front() : *named;
+  if (!function || !from) return hottest;
+  const Profile& earlier = from->presenter->profile();
   const Function& wanted = earlier.functions[function];
   const auto same = std::ranges::find_if(ranking, [&](FunctionId id) {
     const Function& other = later.functions[id];
     return other.name == wanted.name && later.module_path(other.module) == earlier.module_path(wanted.module) &&
            later.file_name(other.file) == earlier.file_name(wanted.file);
   });
-  return same == ranking.end() ? ranking.front() : *same;
+  return same == ranking.end() ? hottest : *same;
 }
 
 }  // namespace proflens::gui

@@ -87,7 +87,7 @@ void add_files(Request& request, std::vector<std::string> files);
 [[nodiscard]] std::shared_ptr<const Document> load_document(const Request& request, Progress* progress);
 [[nodiscard]] AnalysisPointer analyse(std::shared_ptr<const Document> document, const Filter& filter);
 
-// The function of the same name and module in `to`; failing that, the hottest. None if `to` is empty.
+// The function of the same name and module in `to`; failing that, the hottest with a name. None if `to` is empty.
 [[nodiscard]] FunctionId carry_over(FunctionId function, const Analysis* from, const Analysis& to);
 
 }  // namespace proflens::gui

@@ -100,7 +100,8 @@ void Session::push(Place place, bool passing) {
 }
 
 void Session::select(FunctionId function, bool passing) {
-  if (!function) return;
+  // Views echo the selection that they were told to show, which must not end a step that is under way.
+  if (!function || function == place().function) return;
   Place next = place();
   next.function = function;
   push(std::move(next), passing);

@@ -113,7 +113,7 @@ QWidget* FindingsView::card_for(const Finding& finding) {
   const auto add_button = [&](const QString& text, auto action) {
     auto* button = new QPushButton(text);
     button->setObjectName(text);
-    connect(button, &QPushButton::clicked, this, action);
+    connect(button, &QPushButton::clicked, this, std::move(action));
     buttons->addWidget(button);
   };
   const auto add_locator = [&](const QString& text, Locate what) {

@@ -95,6 +95,7 @@ void FlameCanvas::lay_out() {
   layout_ = open_->tree.lay_out({from_, from_ + width_, narrowest_box * pixel, first, first + rows_in_sight()});
   verticalScrollBar()->setPageStep(rows_in_sight());
   verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(layout_.levels) - rows_in_sight()));
+  verticalScrollBar()->setEnabled(verticalScrollBar()->maximum() > 0);
   viewport()->update();
 }
 

@@ -137,9 +137,12 @@ void SourceView::show_listing(const std::shared_ptr<const Listing>& listing, con
   files_->clear();
   for (const FileId file : listing->files) {
     const bool is_found = file == listing->file && listing->source;
-    files_->addItem(is_found ? shown(listing->source->path)
-                    : file   ? shown(listing->profile->files[file])
-                             : "No source file");
+    const QString path = is_found ? shown(listing->source->path)
+                         : file   ? shown(listing->profile->files[file])
+                                  : "No source file";
+    Cost self = 0;
+    for (const LineCost& line : listing->costs.lines) self += line.file == file ? line.self : 0;
+    files_->addItem(listing->files.size() == 1 ? path : path + "  (self " + qt(listing->presenter.share(self)) + ")");
     if (file == listing->file) files_->setCurrentIndex(files_->count() - 1);
   }
   QStringList notes;
@@ -148,6 +151,7 @@ void SourceView::show_listing(const std::shared_ptr<const Listing>& listing, con
   } else if (!listing->source) {
     notes << "This source file was not found. Use Locate sources to say where it is now.";
   }
+  if (listing->files.size() > 1) notes << QString("This function has code in %1 files.").arg(listing->files.size());
   if (listing->file && listing->costs.estimated) notes << "Inclusive costs are estimated.";
   set_note(note_, (notes << remark).join(' ').trimmed());
   table_->setCurrentIndex(model_->hottest_line());

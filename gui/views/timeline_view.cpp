@@ -125,7 +125,7 @@ void TimelineView::paint_row(QPainter& painter, const Timeline::Row& row, int to
                          : std::span(&row, 1);
   Cost peak = 1;
   for (const Timeline::Row& peer : peers) peak = std::max(peak, std::ranges::max(peer.buckets));
-  const QColor colour = is_shown ? palette().color(QPalette::Link).lighter(120) : palette().color(QPalette::Mid);
+  const QColor colour = is_shown ? qt(colours::better) : palette().color(QPalette::Mid);
   const auto x_at = [&](std::size_t bucket) {
     return plot.left() + static_cast<int>(bucket * plot.width() / row.buckets.size());
   };

@@ -105,9 +105,8 @@ QWidget* MainWindow::make_views(const SourcePaths& sources) {
   for (QSplitter* splitter : {beside_, above_}) {
     splitter->setHandleWidth(1);
     splitter->setChildrenCollapsible(false);
-    splitter->setStretchFactor(0, 1);
-    splitter->setStretchFactor(1, 0);
   }
+  above_->setStretchFactor(0, 1);
   tabs_->setCornerWidget(make_search());
   return above_;
 }

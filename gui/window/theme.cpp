@@ -20,6 +20,8 @@ constexpr Theme dark{0x26292e, 0x1b1d21, 0x34383f, 0x43484f, 0x2e3137, 0xe4e6ea,
 constexpr auto style_sheet = R"(
 QToolBar { border: none; border-bottom: 1px solid @border; background: palette(window); padding: 4px; spacing: 5px; }
 QMenuBar { border: none; background: palette(window); }
+QMenu::item { padding: 4px 22px 4px 8px; }
+QMenu::item:selected { background: palette(highlight); }
 QStatusBar { border-top: 1px solid @border; }
 QStatusBar::item { border: none; }
 QSplitter::handle { background: @border; }
@@ -31,6 +33,7 @@ QHeaderView::section { background: palette(window); color: @quiet; padding: 4px 
                        border-bottom: 1px solid @border; }
 QScrollBar { background: palette(base); width: 11px; height: 11px; }
 QScrollBar::handle { background: @border; border-radius: 3px; margin: 2px; min-height: 28px; min-width: 7px; }
+QScrollBar::handle:disabled { background: none; }
 QScrollBar::handle:hover { background: @quiet; }
 QScrollBar::handle:horizontal { min-height: 7px; min-width: 28px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }

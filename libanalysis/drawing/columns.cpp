@@ -13,7 +13,8 @@ constexpr Column module_column{"Module", Field::module};
 std::string verdict_text(const Change& change, const Figures& figures) {
   if (size_of(change) == 0) return "";
   const std::string relative = readable_relative(change, figures.presence);
-  return figures.tested ? relative + ", " + std::string(name_of(change.verdict)) : relative;
+  if (!figures.tested) return relative;
+  return (relative == "-" ? "" : relative + ", ") + std::string(name_of(change.verdict));
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ struct GraphPicture {
 struct Neighbourhood {
   FunctionId centre;
   // The least part of the centre's cost that a function must carry.
-  double threshold = 0.02;
+  double threshold = 0.05;
   // Levels of callers, and of callees.
   unsigned depth = 3;
   // The centre's own cycle starts open, and the others closed. These are the other way round.

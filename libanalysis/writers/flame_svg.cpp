@@ -109,7 +109,7 @@ std::vector<HeadingLine> heading_of(const Presenter& presenter, const PathTable&
   if (with_heading) lines = {{"heading", presenter.title()}, {"plain", presenter.summary()}};
   if (const Diff* diff = presenter.diff()) {
     lines.push_back(
-        {"plain", fmt::format("Removed paths: {}. New paths: {}. A path is as wide as the larger of its two costs.",
+        {"plain", fmt::format("Removed paths: {}. New paths: {}. Each path takes the room of its larger self cost.",
                               presenter.cost(diff->removed_cost), presenter.cost(diff->added_cost))});
   }
   if (paths.estimated()) lines.push_back({"warning", std::string(estimate_note)});

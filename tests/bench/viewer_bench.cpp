@@ -1,11 +1,12 @@
 // viewer_bench.cpp: frame times and pauses of the real window on a tree of a million nodes. tests/bench/viewer runs it.
 #include <QApplication>
-#include <QElapsedTimer>
+
 #include <QTemporaryDir>
 #include <QTimer>
 #include <QWheelEvent>
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 #include <random>
 
 #include "model/invariants.h"
@@ -45,28 +46,34 @@ Profile bushy_profile() {
   return profile;
 }
 
-double milliseconds(const QElapsedTimer& timer) { return static_cast<double>(timer.nsecsElapsed()) / 1e6; }
+// With --cpu-time, frames and pauses count only the window thread's own work, which other load does not change.
+clockid_t window_clock = CLOCK_MONOTONIC;
+
+double milliseconds(clockid_t clock = window_clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
 
 // The pause is the longest time for which the window could not have taken input.
 void time_step(const char* name, const std::function<void()>& step) {
-  QElapsedTimer whole;
-  QElapsedTimer since_tick;
+  const double start = milliseconds(CLOCK_MONOTONIC);
+  double last_tick = milliseconds();
   double pause = 0;
   const auto note_tick = [&] {
-    pause = std::max(pause, milliseconds(since_tick));
-    since_tick.start();
+    pause = std::max(pause, milliseconds() - last_tick);
+    last_tick = milliseconds();
   };
   QTimer tick;
   tick.setTimerType(Qt::PreciseTimer);
   QObject::connect(&tick, &QTimer::timeout, note_tick);
   tick.start(1);
-  whole.start();
-  since_tick.start();
+
   step();
   while (Worker::any_busy()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   QApplication::processEvents();
   note_tick();
-  std::printf("%-28s done in %7.1f ms, longest pause %6.1f ms\n", name, milliseconds(whole), pause);
+  std::printf("%-28s done in %7.1f ms, longest pause %6.1f ms\n", name, milliseconds(CLOCK_MONOTONIC) - start, pause);
 }
 
 // Zooms in and out by the wheel at several places, and paints each step.
@@ -75,13 +82,12 @@ void time_zoom(const char* name, FlameCanvas& canvas) {
   for (const double part : {0.1, 0.4, 0.7, 0.95}) {
     const QPointF position(canvas.viewport()->width() * part, 100);
     for (int step = 0; step < 120; ++step) {
-      QElapsedTimer timer;
-      timer.start();
+      const double start = milliseconds();
       QWheelEvent wheel(position, position, {}, {0, step < 60 ? 60 : -60}, {}, Qt::ControlModifier, Qt::NoScrollPhase,
                         false);
       QApplication::sendEvent(canvas.viewport(), &wheel);
       QApplication::processEvents();
-      frames.push_back(milliseconds(timer));
+      frames.push_back(milliseconds() - start);
     }
   }
   std::ranges::sort(frames);
@@ -121,6 +127,7 @@ int run(const std::string& file) {
 
 int main(int argc, char** argv) {
   const QApplication application(argc, argv);
+  if (QApplication::arguments().contains("--cpu-time")) proflens::gui::window_clock = CLOCK_THREAD_CPUTIME_ID;
   proflens::gui::apply_theme("light");
   const QTemporaryDir folder;
   return proflens::gui::run(folder.filePath("large.proflens").toStdString());

@@ -7,6 +7,7 @@
 #include <QTextDocument>
 #include <QTreeView>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "builders/drawn_profile.h"
 #include "gui/viewer.h"
@@ -149,6 +150,28 @@ TEST_CASE("the call graph moves on by a double-click, and opens a cycle") {
   CHECK(graph_node(viewer, "odd") == odd + QPoint(40, 20));
   viewer.press("Down, Return");
   CHECK(viewer.selected() != "main");
+}
+
+TEST_CASE("Graphviz places every node of tangled graphs, with cycles open and closed, apart from the others") {
+  std::mt19937 random(GENERATE(range(0U, 12U)));
+  std::string text;
+  for (int sample = 0; sample < 40; ++sample) {
+    // Calls mostly lead to higher numbers, so that there are several cycles and not one.
+    for (unsigned function = 2, depth = 0; depth < 6; ++depth)
+      text += "f" + std::to_string(function += random() % 9 - 1) + ";";
+    text += "leaf 1\n";
+  }
+  const Profile profile = draw_stacks(text);
+  const Presenter presenter(profile, MetricId(0));
+  const CallTable calls(profile, MetricId(0));
+  const FunctionId centre = calls.ranking()[random() % calls.ranking().size()];
+  const GraphPicture picture = picture_around(presenter, calls, {centre, 0.01, 4, {random() % 3}});
+  const gui::GraphLayout layout = gui::lay_out_graph(picture, gui::measure_graph(picture, {}));
+  REQUIRE(layout.nodes.size() == picture.nodes.size());
+  for (const QRectF& node : layout.nodes) {
+    CHECK(std::ranges::count_if(layout.nodes, [&](const QRectF& other) { return other.intersects(node); }) == 1);
+  }
+  CHECK(std::ranges::none_of(layout.edges, [](const gui::GraphLayout::Edge& edge) { return edge.curve.empty(); }));
 }
 
 TEST_CASE("every filter gives the figures of the same option on the command line") {
