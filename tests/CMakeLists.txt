@@ -22,6 +22,4 @@ target_link_libraries(proflens-tests PRIVATE proflens_test_builders)
 add_dependencies(proflens-tests proflens)
 add_test(NAME library-and-cli COMMAND proflens-tests)
 
-if(PROFLENS_FUZZERS)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
