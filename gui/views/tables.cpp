@@ -110,10 +110,11 @@ void size_columns(QHeaderView* header, const Columns& columns) {
     header->setSectionResizeMode(section, field == Field::name ? QHeaderView::Stretch : QHeaderView::Interactive);
     int width = std::max(metrics.horizontalAdvance(widest_text(field)),
                          metrics.horizontalAdvance(qt(columns[section].title) + " ▾"));
-    // Counts have no unit to keep them short, and the first rows hold the largest.
-    for (int row = 0; !columns[section].is_text() && row < std::min(model.rowCount(), 50); ++row) {
-      const QString spare = field == Field::cost && model.rowCount() > 50 ? "00," : "";
-      width = std::max(width, metrics.horizontalAdvance(model.index(row, section).data().toString() + spare));
+    // Counts have no unit to keep them short. The first rows hold the largest inclusive costs, which bound the rest.
+    for (int other = 0; !columns[section].is_text() && other < std::ssize(columns); ++other) {
+      for (int row = 0; columns[other].field == field && row < std::min(model.rowCount(), 50); ++row) {
+        width = std::max(width, metrics.horizontalAdvance(model.index(row, other).data().toString() + "0"));
+      }
     }
     header->resizeSection(section, width + 14);
   }

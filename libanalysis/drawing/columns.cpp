@@ -12,7 +12,7 @@ constexpr Column module_column{"Module", Field::module};
 
 std::string verdict_text(const Change& change, const Figures& figures) {
   if (size_of(change) == 0) return "";
-  const std::string relative = readable_relative(change, figures.presence);
+  std::string relative = readable_relative(change, figures.presence);
   if (!figures.tested) return relative;
   return (relative == "-" ? "" : relative + ", ") + std::string(name_of(change.verdict));
 }

@@ -84,15 +84,15 @@ const FlameTree::Entry& FlameTree::expanded(FlameNodeId node) {
   if (!std::ranges::is_sorted(children, std::greater(), width_of))
     std::ranges::stable_sort(children, std::greater(), width_of);
   Cost removed = 0;
-  for (auto child = children.rbegin(); child != children.rend(); ++child) {
-    child->node.removed_onwards = removed += child->node.extent.removed;
-  }
+  for (const Entry& child : children) removed += child.node.extent.removed;
   entry.first_child = FlameNodeId(nodes_.size());
   double start = entry.node.start;
   for (Entry& child : children) {
     child.node.parent = node;
     child.node.row = entry.children++;
     child.node.start = start;
+    child.node.removed_onwards = removed;
+    removed -= child.node.extent.removed;
     start += child.node.extent.width;
     nodes_.push_back(child);
   }

@@ -120,7 +120,7 @@ std::string Presenter::amount(const Change& change, Presence presence) const {
 }
 
 std::string Presenter::tested_amount(const Change& change, const Figures& figures) const {
-  const std::string text = amount(change, figures.presence);
+  std::string text = amount(change, figures.presence);
   if (!diff_ || size_of(change) == 0) return text;
   return fmt::format("{}, {}", text, figures.tested ? name_of(change.verdict) : "not tested");
 }

@@ -18,7 +18,8 @@ constexpr int picture_width = 1200;
 constexpr int margin = 10;
 constexpr int row_height = 18;
 constexpr double character_width = 6.63;
-constexpr double narrowest_box = 1;
+constexpr double widest_merged_box = 32;
+constexpr std::size_t most_boxes = 10'000;
 
 struct Box {
   double x = 0;
@@ -99,6 +100,18 @@ void write_legend(const std::vector<LegendEntry>& legend, std::size_t y, Output&
   }
 }
 
+// A pixel, or more where thin and very deep paths would give more boxes than a browser can bear.
+double narrowest_box(const PathTable& paths) {
+  const double pixel = paths.extent(PathTable::root).width / picture_width;
+  double pixels = 1;
+  for (; pixels < widest_merged_box; pixels *= 2) {
+    std::size_t boxes = 0;
+    for (const CallNodeId node : paths.ids()) boxes += paths.extent(node).width >= pixels * pixel;
+    if (boxes <= most_boxes) break;
+  }
+  return pixels * pixel;
+}
+
 struct HeadingLine {
   std::string_view style;
   std::string text;
@@ -144,11 +157,18 @@ void write_tree(const Presenter& presenter, const PathTable& paths, Output& out)
   JsonTable<FunctionId> functions;
   JsonTable<std::tuple<Cost, Cost, Cost, Cost, Verdict, Verdict, Presence, Origin, bool, double, Cost>> costs;
   JsonTable<std::uint32_t> fills;
+  // Outside a comparison, the fill of a function's plain frames is always the same.
+  IdVector<FunctionId, std::optional<Colour>> plain_fills(presenter.profile().functions.size());
+  const auto fill_of = [&](const Figures& figures) {
+    if (presenter.diff() || figures.inlined || !figures.function) return presenter.fill(figures);
+    std::optional<Colour>& fill = plain_fills[figures.function];
+    return fill ? *fill : fill.emplace(presenter.fill(figures));
+  };
   out << R"(<metadata id="tree">{"nodes":[)";
   for (const CallNodeId node : paths.ids()) {
     const Figures figures = paths.figures(node);
     const PathTable::Extent& extent = paths.extent(node);
-    const Colour fill = presenter.fill(figures);
+    const Colour fill = fill_of(figures);
     if (node != PathTable::root) out << ',';
     // libxml2 refuses a run of text above 10 MB.
     if (node.index() % 100'000 == 99'999) out << "<!---->\n";
@@ -179,7 +199,7 @@ void write_tree(const Presenter& presenter, const PathTable& paths, Output& out)
 void write_flame_svg(const Presenter& presenter, const PathTable& paths, bool with_heading, Output& out) {
   FlameTree tree(paths, Direction::top_down);
   const double total = paths.extent(PathTable::root).width;
-  const FlameLayout layout = tree.lay_out({.to = total, .narrowest = total * narrowest_box / picture_width});
+  const FlameLayout layout = tree.lay_out({.to = total, .narrowest = narrowest_box(paths)});
   const std::vector<HeadingLine> heading = heading_of(presenter, paths, with_heading);
   const std::size_t legend_y = margin + heading.size() * 20;
   const std::size_t top = legend_y + 54;

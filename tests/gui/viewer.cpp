@@ -43,8 +43,6 @@ Viewer::Viewer(bool test_models) {
   REQUIRE(QTest::qWaitForWindowActive(&window));
 }
 
-Viewer::~Viewer() { CHECK(std::exchange(model_faults, {}) == Strings{}); }
-
 void Viewer::settle() {
   const auto& canvas = static_cast<gui::FlameCanvas&>(find<QWidget>("flame"));
   const QDeadlineTimer deadline(60'000);
@@ -52,6 +50,7 @@ void Viewer::settle() {
   while ((gui::Worker::any_busy() || canvas.is_moving()) && !deadline.hasExpired()) QTest::qWait(1);
   REQUIRE_FALSE(deadline.hasExpired());
   QApplication::processEvents();
+  CHECK(std::exchange(model_faults, {}) == Strings{});
 }
 
 void Viewer::drop(const Strings& paths) {

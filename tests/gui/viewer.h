@@ -17,7 +17,6 @@ class Viewer {
  public:
   // The tester recurses through every row, which a very large tree cannot afford.
   explicit Viewer(bool test_models = true);
-  ~Viewer();
 
   template <class Widget>
   Widget& find(const char* name) {

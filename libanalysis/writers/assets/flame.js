@@ -1,7 +1,8 @@
 // Redraws the flame graph from the embedded tree, to fit the window, to zoom and to search.
 (() => {
   "use strict";
-  const MARGIN = 10, ROW = 18, CHARACTER = 6.63, NARROWEST = 1, NEUTRAL = "#d6d9dd", INK = "#1c1e21";
+  const MARGIN = 10, ROW = 18, CHARACTER = 6.63, WIDEST_MERGED = 32, MOST_BOXES = 10000;
+  const NEUTRAL = "#d6d9dd", INK = "#1c1e21";
   const SVG = "http://www.w3.org/2000/svg", HTML = "http://www.w3.org/1999/xhtml";
   const svg = document.getElementById("flame");
   const boxes = document.getElementById("boxes");
@@ -77,9 +78,24 @@
     drawBox(x + kept, removed * scale, depth, {...look, mark: "removed", tooltip});
   }
 
+  // A pixel, or more where thin and very deep paths would give too many boxes.
+  function narrowestBox(scale) {
+    for (let pixels = 1; ; pixels *= 2) {
+      let drawn = 0;
+      for (const pending = [...zoomed]; pending.length > 0 && drawn <= MOST_BOXES;) {
+        const node = pending.pop();
+        if (widthOf(node) * scale < pixels) continue;
+        ++drawn;
+        for (let child = firstChild[node]; child; child = nextSibling[child]) pending.push(child);
+      }
+      if (drawn <= MOST_BOXES || pixels >= WIDEST_MERGED) return pixels;
+    }
+  }
+
   function draw() {
     const full = svg.getBoundingClientRect().width - 2 * MARGIN;
     const scale = full / sum(zoomed, widthOf);
+    const narrowest = narrowestBox(scale);
     boxes.replaceChildren();
     const ancestors = [];
     for (let node = zoomed[0]; node !== 0;) ancestors.push(node = parentOf(node));
@@ -90,7 +106,7 @@
       levels = Math.max(levels, depth + 1);
       for (const [at, node] of siblings.entries()) {
         const width = widthOf(node) * scale;
-        if (width < NARROWEST) {
+        if (width < narrowest) {
           // Half at a time, so that a click always zooms further in.
           const rest = siblings.slice(at), half = siblings === zoomed && at === 0 ? rest.length >> 1 : 0;
           if (half) drawNarrow(rest.slice(0, half), x, scale, depth);
