@@ -50,7 +50,9 @@ void Viewer::settle() {
   while ((gui::Worker::any_busy() || canvas.is_moving()) && !deadline.hasExpired()) QTest::qWait(1);
   REQUIRE_FALSE(deadline.hasExpired());
   QApplication::processEvents();
-  CHECK(std::exchange(model_faults, {}) == Strings{});
+  const Strings faults = std::exchange(model_faults, {});
+  CAPTURE(faults);
+  CHECK(faults.empty());
 }
 
 void Viewer::drop(const Strings& paths) {
