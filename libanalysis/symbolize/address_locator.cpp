@@ -120,7 +120,14 @@ class ModuleLocator {
   }
 
   LocationId location_in(FunctionId function, const SourceFrame& frame) {
-    if (keeps_lines_ && !frame.file.empty()) return builder_.location(function, rows_.file(frame.file), frame.line);
+    if (keeps_lines_ && !frame.file.empty()) {
+      // Under link-time optimisation, only the declaration's path may have gone through -fdebug-prefix-map.
+      const FileId declared = builder_.profile().functions[function].file;
+      const std::string_view path = builder_.profile().file_name(declared);
+      const bool is_same = declared && frame.file.size() > path.size() && frame.file.ends_with(path) &&
+                           frame.file[frame.file.size() - path.size() - 1] == '/';
+      return builder_.location(function, is_same ? declared : rows_.file(frame.file), frame.line);
+    }
     if (function != last_function_) last_location_ = builder_.location(last_function_ = function);
     return last_location_;
   }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "binary/call_site.h"
+#include "support/parallel.h"
 #include "support/text.h"
 #include "symbolize/address_locator.h"
 #include "symbolize/debug_findings.h"
@@ -146,7 +147,13 @@ Profile symbolize(RawProfile raw, const LoadOptions& options) {
   ProfileBuilder builder(raw.profile);
   const FrameExpansion expansion(raw, used_frames, builder, options);
   options.report("Building stacks", -1);
-  rebuild_stacks(raw, used_stacks, expansion, builder);
+  // Unmapping the binaries takes about as long as building the stacks.
+  const auto let_go_of_binaries = [&] {
+    for (ModuleCode& code : raw.code) code = {code.kind};
+  };
+  parallel_for(2, options.jobs, [&](std::size_t task) {
+    task == 0 ? rebuild_stacks(raw, used_stacks, expansion, builder) : let_go_of_binaries();
+  });
   add_arcs(raw, expansion);
   add_module_findings(raw.profile, raw.code);
   weigh_debug_findings(raw.profile);

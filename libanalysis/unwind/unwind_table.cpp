@@ -5,6 +5,7 @@
 #include "unwind/arm_exception_table.h"
 #include "unwind/arm_frame_code.h"
 #include "unwind/frame_program.h"
+#include "unwind/signal_frames.h"
 
 namespace proflens {
 namespace {
@@ -13,25 +14,6 @@ namespace {
 constexpr std::uint64_t entry_code_bytes = 96;
 
 bool starts_with(Bytes code, std::string_view pattern) { return as_text(code).starts_with(pattern); }
-
-// The kernel returns from a signal handler through this code: mov x8, #139; svc #0. Its CFI, where it has any, covers
-// only the frame record, so the rule is taken from the layout of the kernel's rt_sigframe.
-std::optional<UnwindRule> aarch64_signal_rule(const ElfFile& file, Address address) {
-  using namespace std::string_view_literals;
-  constexpr std::string_view trampoline = "\x68\x11\x80\xd2\x01\x00\x00\xd4"sv;
-  const Address aligned((address.value + 1) & ~std::uint64_t{3});
-  if (!starts_with(file.bytes_at(aligned), trampoline) && !starts_with(file.bytes_at(aligned - 4), trampoline))
-    return std::nullopt;
-  constexpr Abi abi = abi_of(Architecture::aarch64);
-  constexpr std::int64_t saved_registers = 128 + 176 + 8;
-  // x0 is no help in unwinding, so its column carries the program counter, which is saved after the stack pointer.
-  UnwindRule rule{
-      .cfa = {Recovery::Kind::register_plus, abi.stack_pointer}, .return_column = 0, .is_signal_frame = true};
-  for (std::int64_t number = 0; number < register_count; ++number) {
-    rule.registers[number] = {Recovery::Kind::at_cfa, 0, saved_registers + 8 * (number == 0 ? 32 : number)};
-  }
-  return rule;
-}
 
 // How many words the lazy-binding code of an x86 PLT has pushed. lld and mold give their PLTs no CFI.
 int pushed_in_x86_plt(const ElfFile& file, const Section& plt, Address address) {
@@ -57,7 +39,7 @@ std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
   const ElfFile& file = binary_.image();
   try {
     if (file.architecture() == Architecture::aarch64) {
-      if (auto rule = aarch64_signal_rule(file, address)) return rule;
+      if (auto rule = signal_frame_rule(file, address)) return rule;
     }
     if (const auto description = description_at(address)) return FrameProgram(*description, file).run_to(address);
     if (auto rule = rule_from_code(address)) return rule;
@@ -110,6 +92,7 @@ std::optional<FrameDescription> UnwindTable::description_at(Address address) con
 // Places whose rule follows from what they are.
 std::optional<UnwindRule> UnwindTable::rule_from_code(Address address) const {
   const ElfFile& file = binary_.image();
+  if (auto rule = signal_frame_rule(file, address)) return rule;
   for (const Section& section : file.sections()) {
     if (address - section.address >= section.size || section.address == Address()) continue;
     if (section.name.starts_with(".plt") || section.name == ".iplt") {

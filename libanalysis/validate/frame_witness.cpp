@@ -161,6 +161,27 @@ bool FrameWitness::is_frameless_by_design(RawFrameId id) {
   });
 }
 
+std::vector<std::string_view> FrameWitness::callers_without_frame(RawFrameId id) {
+  const RoutineId leaf = routine_of(id);
+  if (!leaf || !is_frameless_by_design(id)) return {};
+  const ModuleId module = raw_.frames[id].module;
+  const Binary& binary = *code_.binary(module);
+  const auto [known, added] = all_transfers_.try_emplace(module);
+  constexpr std::uint64_t most_code_bytes = 1 << 20;
+  const Section* text = binary.image().section(".text");
+  if (added && text && text->size < most_code_bytes)
+    known->second = transfers_in(binary, text->address, text->address + text->size);
+
+  std::vector<std::string_view> names;
+  for (const Transfer& call : known->second) {
+    if (call.target != Transfer::Target::direct || call.address != code_.routine(leaf).range.start) continue;
+    const Symbol* caller = binary.symbols().find(call.start);
+    if (caller && code_.linkage(module, call.start, code_.rule_at(module, call.start)) != Linkage::framed)
+      names.push_back(caller->name);
+  }
+  return names;
+}
+
 bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {
   if (!is_possible(standing(link_register))) return false;
   const RawFrame& frame = raw_.frames[id];

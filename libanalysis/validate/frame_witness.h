@@ -56,6 +56,8 @@ class FrameWitness {
   // Whether compilers leave out the frame here even under -fno-omit-frame-pointer: in a prologue, an epilogue, a PLT
   // stub or a function that calls nothing.
   bool is_frameless_by_design(RawFrameId frame);
+  // For a leaf that left the frame pointer alone: the functions of a small binary that call it and keep no frame.
+  std::vector<std::string_view> callers_without_frame(RawFrameId frame);
   // Whether the link register holds the return address of the interrupted frame.
   bool returns_to(RawFrameId frame, RawFrameId link_register);
 
@@ -93,6 +95,7 @@ class FrameWitness {
   IdVector<RawFrameId, Facts> facts_;
   absl::flat_hash_map<std::pair<RawFrameId, RawFrameId>, const Link*> links_;
   std::deque<Link> unsound_links_;
+  std::map<ModuleId, std::vector<Transfer>> all_transfers_;
 };
 
 }  // namespace proflens

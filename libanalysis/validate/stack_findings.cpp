@@ -94,7 +94,13 @@ Finding StackFindings::describe(MetricId metric, Trouble trouble, const Culprits
     const auto& [frame, blamed] = sorted[rank];
     all += blamed.cost;
     if (const ModuleId module = raw_.frames[frame].module) modules[raw_.profile.modules[module].path] += blamed.cost;
-    if (rank < most_named) functions[name_of(frame)] += blamed.cost;
+    if (rank >= most_named) continue;
+    // A leaf function only shows the damage that its caller did.
+    const auto callers =
+        trouble == Trouble::no_frame_pointer ? witness_.callers_without_frame(frame) : std::vector<std::string_view>();
+    for (const std::string_view caller : callers)
+      functions[shown(caller)] += blamed.cost / static_cast<double>(callers.size());
+    if (callers.empty()) functions[name_of(frame)] += blamed.cost;
   }
   functions.erase(std::string(pseudo::unknown));
   const double share = std::min(1.0, all / totals_[metric]);
@@ -181,7 +187,11 @@ std::string StackFindings::name_of(RawFrameId id) const {
   if (frame.kind == FrameKind::signal) return std::string(pseudo::signal);
   const SymbolTable* symbols = frame.module ? raw_.code[frame.module].symbol_table() : nullptr;
   const Symbol* symbol = symbols ? symbols->find(frame.lookup_address()) : nullptr;
-  return !symbol ? std::string(pseudo::unknown) : demangles_ ? demangle(symbol->name) : std::string(symbol->name);
+  return symbol ? shown(symbol->name) : std::string(pseudo::unknown);
+}
+
+std::string StackFindings::shown(std::string_view symbol) const {
+  return demangles_ ? demangle(symbol) : std::string(symbol);
 }
 
 std::string StackFindings::recorded_call(StackId stack) const {

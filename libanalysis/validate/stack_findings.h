@@ -9,8 +9,9 @@ namespace proflens {
 
 class StackFindings {
  public:
-  StackFindings(const RawProfile& raw, bool repairs, bool demangles)
+  StackFindings(const RawProfile& raw, FrameWitness& witness, bool repairs, bool demangles)
       : raw_(raw),
+        witness_(witness),
         repairs_(repairs),
         demangles_(demangles),
         totals_(raw.profile.metrics.size()),
@@ -28,10 +29,12 @@ class StackFindings {
 
   [[nodiscard]] Finding describe(MetricId metric, Trouble trouble, const Culprits& culprits) const;
   void explain(Finding& finding, Trouble trouble, StackId example) const;
+  [[nodiscard]] std::string shown(std::string_view symbol) const;
   [[nodiscard]] std::string name_of(RawFrameId frame) const;
   [[nodiscard]] std::string recorded_call(StackId stack) const;
 
   const RawProfile& raw_;
+  FrameWitness& witness_;
   bool repairs_;
   bool demangles_;
   IdVector<MetricId, double> totals_;

@@ -23,7 +23,7 @@ void validate_and_repair(RawProfile& raw, const LoadOptions& options) {
   }
 
   const IdVector<StackId, RepairedStack> repaired = repair_stacks(raw, *witness);
-  StackFindings findings(raw, options.repair, options.demangle);
+  StackFindings findings(raw, *witness, options.repair, options.demangle);
   for (std::size_t index = 0; index < samples.size(); ++index) {
     Sample& sample = samples[index];
     constexpr std::size_t look_ahead = 16;

@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #define KEEP __attribute__((noinline))
 // Keeps the call before it from becoming a jump.
@@ -133,6 +135,24 @@ KEEP void signalled(void) {
   AFTER_CALL();
 }
 
+#if defined(__aarch64__) || defined(OWN_TRAMPOLINE)
+// qemu keeps AArch64's trampoline in no file, where a kernel has it in the vdso. On x86-64, this is how musl does it.
+void trampoline(void);
+#if defined(__aarch64__)
+__asm__(".text\n.balign 4\nnop\ntrampoline: mov x8, #139\nsvc #0");
+#else
+__asm__(".text\nnop\ntrampoline: mov $15, %rax\nsyscall");
+#endif
+
+static void install_handler(void) {
+  const unsigned long has_restorer = 0x04000000;
+  const unsigned long action[] = {(unsigned long)on_signal, has_restorer, (unsigned long)trampoline, 0};
+  syscall(SYS_rt_sigaction, SIGUSR1, action, NULL, 8);
+}
+#else
+static void install_handler(void) { signal(SIGUSR1, on_signal); }
+#endif
+
 static ucontext_t main_context, coroutine_context;
 
 KEEP void coroutine(void) {
@@ -145,7 +165,7 @@ int main(int argc, char** argv) {
   sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
   sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART},
             NULL);
-  signal(SIGUSR1, on_signal);
+  install_handler();
   getcontext(&coroutine_context);
   coroutine_context.uc_stack = (stack_t){.ss_sp = coroutine_stack, .ss_size = sizeof coroutine_stack};
   coroutine_context.uc_link = &main_context;

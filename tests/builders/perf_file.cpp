@@ -78,6 +78,11 @@ void PerfFile::sample(const PerfSample& sample) {
     body += number(chain.size());
     for (const std::uint64_t entry : chain) body += number(entry);
   }
+  if (event.fields & perf_bit::raw) {
+    body += number(8 * sample.raw.size() + 4, 4);
+    for (const std::uint64_t word : sample.raw) body += number(word);
+    body += number(0, 4);
+  }
   if (event.fields & perf_bit::branches) {
     body += number(sample.branches.size());
     for (const auto& [from, to] : sample.branches) body += number(from) + number(to) + number(0);

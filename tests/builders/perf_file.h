@@ -43,6 +43,7 @@ struct PerfSample {
   std::uint32_t cpu = 0;
   // Of each event.
   std::vector<std::uint64_t> counters;
+  std::vector<std::uint64_t> raw;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> branches;
   // By their bit in the mask.
   std::vector<std::uint64_t> registers;

@@ -232,6 +232,40 @@ TEST_CASE("time off the CPU goes to the stack that left it") {
   CHECK(stacks_of(profile, MetricId(1)) == Stacks{{"main;generate", 7000}});
 }
 
+TEST_CASE("perf's own off-CPU event has its thread, time and stack in the raw field") {
+  const Demo demo;
+  PerfFile file;
+  file.events = {{"offcpu-time", 1, 10, 1, perf_bit::raw}};
+  demo.map(file);
+  file.time = 0xffffffff00000001;
+  file.sample({.chain = {0}, .pid = 9, .raw = {0x100000001, 7000, 3, user_frames, demo("generate"), demo("main")}});
+  const Profile profile = load_bytes(file.file(), as_recorded);
+  CHECK(stacks_of(profile) == Stacks{{"main;generate", 7000}});
+  CHECK(profile.metrics.front().unit == "ns");
+  CHECK(profile.samples.front().time == 0);
+}
+
+TEST_CASE("a binary that a thousand processes map at different addresses is one module") {
+  const Demo demo;
+  PerfFile file;
+  for (std::int32_t pid = 1; pid <= 1000; ++pid) {
+    demo.map(file, pid, base * pid);
+    file.sample({{demo("generate", base * pid), demo("main", base * pid)}, 1, pid});
+  }
+  const Profile profile = load_bytes(file.file(), as_recorded);
+  CHECK(profile.modules.size() == 1);
+  CHECK(profile.stacks.size() == 2);
+  CHECK(stacks_of(profile) == Stacks{{"main;generate", 1000}});
+}
+
+TEST_CASE("converting starts no other program") {
+  const Scratch scratch;
+  for (const std::string tool : {"perf", "addr2line", "llvm-symbolizer", "nm", "c++filt", "python3"})
+    scratch.write("bin/" + tool, "#!/bin/sh\n: >started\n");
+  CHECK(scratch.run("chmod +x bin/*; PATH=$PWD/bin " + proflens_program() + " convert " + testdata("demo/perf.data") +
+                    " -o out; ls; grep -c demo.c out") == "bin\nout\n1\n");
+}
+
 TEST_CASE("what was skipped, lost or not recorded is said") {
   PerfFile file = two_samples();
   file.record(50, {1, 2, 3});

@@ -27,6 +27,10 @@ TEST_CASE("x86-64 stacks are whole through libraries, signals and coroutines") {
   check_whole("x86_64", "", GENERATE("own", "library", "signal", "coroutine"), 1);
 }
 
+TEST_CASE("a signal frame with no rule is known by its code") {
+  check_whole("x86_64", "-DOWN_TRAMPOLINE", "signal", 0.99);
+}
+
 TEST_CASE("x86-64 stacks are whole with any linker and any kind of table") {
   check_whole("x86_64",
               GENERATE("-B/usr/lib/llvm-19/bin -fuse-ld=lld", "-fuse-ld=mold", "-no-pie -fno-plt", "-static",
@@ -35,12 +39,12 @@ TEST_CASE("x86-64 stacks are whole with any linker and any kind of table") {
 }
 
 TEST_CASE("AArch64 stacks are whole, also with signed return addresses") {
-  check_whole("aarch64", "", GENERATE("own", "library"), 0.995);
+  check_whole("aarch64", "", GENERATE("own", "library", "signal"), 0.995);
   check_whole("aarch64", "-mbranch-protection=pac-ret+leaf", "own", 0.995);
 }
 
 // glibc's memcpy and GCC's realigning prologue have wrong rules here, and those stacks must be marked.
-TEST_CASE("i386 stacks are whole, or marked") { check_whole("i686", "", GENERATE("own", "library"), 0.9); }
+TEST_CASE("i386 stacks are whole, or marked") { check_whole("i686", "", GENERATE("own", "library", "signal"), 0.9); }
 
 TEST_CASE("ARM and Thumb stacks come from .debug_frame or the exception tables") {
   check_whole("armv7l", GENERATE("-g -mthumb", "-g -marm"), "own", 0.97);
@@ -61,6 +65,9 @@ TEST_CASE("dumps and frame pointers give the same paths, for any number of jobs"
   const std::string dumps = program.with_dumps().file();
   const Profile unwound = load_bytes(dumps, {.jobs = 1});
   CHECK(from_main(unwound) == from_main(load_bytes(program.with_frame_pointers().file())));
+  PerfFile compressed = program.with_dumps();
+  compressed.compress(81, 4000);
+  CHECK(stacks_of(load_bytes(compressed.file())) == stacks_of(unwound));
   const Profile in_parallel = load_bytes(dumps, {.jobs = 5});
   CHECK((in_parallel.samples == unwound.samples));
   CHECK((in_parallel.functions == unwound.functions));

@@ -33,6 +33,7 @@ TEST_CASE("a TCP function in a crypto driver's path is dropped, and the driver i
   const Finding& finding = *finding_of(repaired, "no-frame-pointers");
   CHECK(finding.share > 0.9);
   CHECK(contains(finding.message, "crypto_tcp"));
+  CHECK(finding.functions == std::vector<std::string>{"crypto_encrypt"});
   CHECK(contains(finding.example, "tcp_send_ack"));
   CHECK(contains(finding.fix, "-fno-omit-frame-pointer"));
 }
@@ -61,6 +62,7 @@ TEST_CASE("code without frame pointers gives a warning and no false call") {
   const auto [machine, flags, mode] =
       GENERATE(table<const char*, const char*, const char*>({{"x86_64", "-fomit-frame-pointer", "own"},
                                                              {"x86_64", "-fno-omit-frame-pointer", "library"},
+                                                             {"x86_64", "-fno-omit-frame-pointer", "signal"},
                                                              {"aarch64", "-fomit-frame-pointer", "own"}}));
   INFO(machine << " " << flags << " " << mode);
   const SampledProgram program(machine_named(machine), flags, mode);
@@ -68,6 +70,7 @@ TEST_CASE("code without frame pointers gives a warning and no false call") {
   const StackScore score = score_against_source(profile);
   INFO(score.worst);
   CHECK(score.with_false_call < 0.002);
+
   CHECK(contains(alarms_of(profile), "no-frame-pointers"));
 }
 
