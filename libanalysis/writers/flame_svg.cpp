@@ -18,7 +18,7 @@ constexpr int picture_width = 1200;
 constexpr int margin = 10;
 constexpr int row_height = 18;
 constexpr double character_width = 6.63;
-constexpr double widest_merged_box = 32;
+constexpr int widest_merged_box = 32;
 constexpr std::size_t most_boxes = 10'000;
 
 struct Box {
@@ -103,7 +103,7 @@ void write_legend(const std::vector<LegendEntry>& legend, std::size_t y, Output&
 // A pixel, or more where thin and very deep paths would give more boxes than a browser can bear.
 double narrowest_box(const PathTable& paths) {
   const double pixel = paths.extent(PathTable::root).width / picture_width;
-  double pixels = 1;
+  int pixels = 1;
   for (; pixels < widest_merged_box; pixels *= 2) {
     std::size_t boxes = 0;
     for (const CallNodeId node : paths.ids()) boxes += paths.extent(node).width >= pixels * pixel;
