@@ -110,6 +110,9 @@ std::optional<UnwindRule> UnwindTable::rule_from_code(Address address) const {
   }
   // The byte before a return address is never a function's first.
   if (symbol && symbol->start == address) return rule_at_entry(abi_);
+  // Between push %rbp and mov %rsp, %rbp.
+  if (symbol && symbol->start + 1 == address && starts_with(file.bytes_at(symbol->start), "\x55\x48\x89\xe5"))
+    return rule_at_entry(abi_, 1);
   return std::nullopt;
 }
 

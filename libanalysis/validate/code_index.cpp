@@ -91,7 +91,11 @@ RoutineId CodeIndex::routine_at(ModuleId module, Address address) {
 
 const RoutineFacts& CodeIndex::facts(RoutineId id) {
   Known& known = routines_[id.index()];
-  if (!known.facts) known.facts = scan(known.routine);
+  if (!known.facts) {
+    known.facts = scan(known.routine);
+    // Code with no rules, such as V8's builtins, shows it only so.
+    if (begins_with_frame(id)) known.facts->sets_up_frame = true;
+  }
   return *known.facts;
 }
 

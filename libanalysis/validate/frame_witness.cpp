@@ -151,7 +151,8 @@ Linkage FrameWitness::linkage(RawFrameId id) {
 bool FrameWitness::is_frameless_by_design(RawFrameId id) {
   const RoutineId routine = routine_of(id);
   if (is_returned_to(raw_.frames[id]) || linkage(id) == Linkage::clobbered) return false;
-  if (!routine || code_.facts(routine).sets_up_frame) return true;
+  if (!routine || code_.routine(routine).range.start == raw_.frames[id].address || code_.facts(routine).sets_up_frame)
+    return true;
   // i386 code calls a thunk to learn its own address, which does not count.
   return std::ranges::all_of(code_.facts(routine).calls, [&](const CallOut& call) {
     const Symbol* callee =

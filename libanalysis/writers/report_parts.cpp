@@ -23,7 +23,7 @@ void Report::begin(bool estimated, Cost walk_error) const {
     out << " (one of " << profile.metrics.size() << " events: see `proflens info` and --event)";
   out << '\n';
   if (estimated) out << "Inclusive costs are estimated from arcs: the file has no stacks.\n";
-  if (walk_error > 0)
+  if (walk_error > metric.total / 10'000)
     out << "In large cycles, random walks add a standard error of up to " << readable_share(walk_error, metric.total)
         << " of the total.\n";
   out << '\n';

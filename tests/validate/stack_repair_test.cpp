@@ -58,6 +58,14 @@ TEST_CASE("callers that prologues and leaf functions hide are restored, with no 
   CHECK(stacks_of(select(profile, {.repaired = false})) == stacks_of(recorded));
 }
 
+TEST_CASE("code that has frame pointers but no unwind rules raises no alarm") {
+  const SampledProgram program(machine_named("x86_64"), "-O0 -fno-asynchronous-unwind-tables -fno-omit-frame-pointer ",
+                               "own");
+  const Profile profile = load_bytes(program.with_frame_pointers().file());
+  CHECK(alarms_of(profile).empty());
+  CHECK(cost_with(profile, "main;own_code") >= 0.99 * static_cast<double>(profile.metrics.front().total));
+}
+
 TEST_CASE("code without frame pointers gives a warning and no false call") {
   const auto [machine, flags, mode] =
       GENERATE(table<const char*, const char*, const char*>({{"x86_64", "-fomit-frame-pointer", "own"},
