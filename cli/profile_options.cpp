@@ -19,7 +19,7 @@ TimeRange parse_time_range(const std::string& text) {
     double seconds = -1;
     const bool whole = std::from_chars(&text[first], &text[last], seconds).ptr == &text[last];
     if (!whole || std::isnan(seconds) || seconds < 0) throw fail();
-    return static_cast<std::uint64_t>(std::min(seconds, 1e10) * 1e9 + 0.5);
+    return static_cast<std::uint64_t>(std::round(std::min(seconds, 1e10) * 1e9));
   };
   const std::size_t comma = text.find(',');
   if (comma == std::string::npos) throw fail();

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "drawing/short_name.h"
 #include "models/cells.h"
 #include "models/text.h"
+#include "support/short_name.h"
 
 namespace proflens::gui {
 namespace {

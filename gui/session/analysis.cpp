@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "analysis/load_sum.h"
 #include "cli/profile_options.h"
 #include "readers/load_profile.h"
 #include "support/error.h"
-#include "support/mapped_file.h"
+
 #include "support/parallel.h"
 
 namespace proflens::gui {
@@ -69,11 +70,9 @@ OpenTree::OpenTree(AnalysisPointer source, Direction direction, const std::vecto
 }
 
 void add_files(Request& request, std::vector<std::string> files) {
-  std::erase_if(files, [&](const std::string& file) {
-    if (!is_regular_file(file) || !as_text(MappedFile::open(file)->bytes()).starts_with("\177ELF")) return false;
-    for (Request::Side* side : {&request.before, &request.after}) side->search.binaries.push_back(file);
-    return true;
-  });
+  std::vector<std::string> same_files = files;
+  take_binaries(same_files, request.before.search);
+  take_binaries(files, request.after.search);
   if (files.size() > 2) throw Error("name one profile, or two to compare. Sets of runs take --before and --after");
   if (files.size() == 2) request.before.files = {files.front()};
   request.after.files = {files.empty() ? "gmon.out" : files.back()};

@@ -8,8 +8,8 @@
 #include <QPushButton>
 #include <QScrollArea>
 
-#include "drawing/short_name.h"
 #include "models/text.h"
+#include "support/short_name.h"
 #include "support/text.h"
 
 namespace proflens::gui {

@@ -6,8 +6,8 @@
 #include <QPainter>
 #include <QToolButton>
 
-#include "drawing/short_name.h"
 #include "models/text.h"
+#include "support/short_name.h"
 #include "views/flame_canvas.h"
 #include "writers/flame_svg.h"
 

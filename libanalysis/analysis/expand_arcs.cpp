@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "analysis/caller_chain.h"
 #include "model/profile_builder.h"
@@ -140,8 +141,8 @@ class Expander {
   StackId intern_path(bool cut) {
     StackId stack;
     if (cut) stack = profile_.stacks.child({}, Frame(builder_.location(builder_.function(pseudo::truncated))));
-    for (auto step = path_.rbegin(); step != path_.rend(); ++step) {
-      stack = profile_.stacks.child(stack, Frame(profile_.graph.arcs[(*step)->arc.index()].site));
+    for (const CallerStep* step : std::views::reverse(path_)) {
+      stack = profile_.stacks.child(stack, Frame(profile_.graph.arcs[step->arc.index()].site));
     }
     return stack;
   }

@@ -7,7 +7,7 @@
 #include <map>
 #include <queue>
 
-#include "drawing/short_name.h"
+#include "support/short_name.h"
 
 namespace proflens {
 namespace {

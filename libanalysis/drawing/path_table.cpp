@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "drawing/short_name.h"
 #include "support/escape.h"
+#include "support/short_name.h"
 #include "support/text.h"
 
 namespace proflens {

@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "drawing/short_name.h"
 #include "support/escape.h"
+#include "support/short_name.h"
 #include "support/text.h"
 
 namespace proflens {

@@ -82,7 +82,7 @@ void Input::start_stream(ByteStream stream) {
 
 void Input::unwrap() {
   if (is_compressed(head())) start_stream(decompressed(take_stream(), name_));
-  if (llvm::hasUTF16ByteOrderMark({as_text(head()).data(), head().size()})) {
+  if (const std::string_view start = as_text(head()); llvm::hasUTF16ByteOrderMark({start.data(), start.size()})) {
     const std::string_view wide = text();
     std::string narrow;
     if (!llvm::convertUTF16ToUTF8String(llvm::ArrayRef(wide.data(), wide.size()), narrow)) {

@@ -10,8 +10,8 @@ inline constexpr std::size_t cache_line = 64;
 
 // The place may lie outside any object, so it is computed as a number.
 inline void prefetch(const void* base, std::size_t offset) {
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) +
-                                                   offset));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
 }
 
 }  // namespace proflens

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/short_name.h"
 #include "support/text.h"
 #include "symbolize/demangle.h"
 #include "validate/gmon_missing_time.h"
@@ -192,8 +193,9 @@ std::optional<Finding> find_tail_calls(const Evidence& evidence) {
       .message = "Some functions end by jumping to another. That call, and its time, is charged to their caller.",
       .fix = "Compile with -fno-optimize-sibling-calls."};
   const TailCall& first = evidence.tail_calls.front();
-  finding.example = fmt::format("{} is shown as calling {}, but calls {} there", demangle(first.caller->name),
-                                demangle(first.callee->name), demangle(first.jumper->name));
+  finding.example =
+      fmt::format("{} is shown as calling {}, but calls {} there", short_name(demangle(first.caller->name)),
+                  short_name(demangle(first.callee->name)), short_name(demangle(first.jumper->name)));
   for (const TailCall& call : evidence.tail_calls) {
     std::string name = demangle(call.jumper->name);
     if (finding.functions.size() == most_named) break;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/short_name.h"
 #include "support/text.h"
 #include "symbolize/demangle.h"
 
@@ -124,8 +125,8 @@ void StackFindings::explain(Finding& finding, Trouble trouble, StackId example) 
   constexpr std::string_view use_dwarf = "perf record --call-graph dwarf ...";
   const bool is_cut =
       trouble == Trouble::short_dump || trouble == Trouble::depth_limit || trouble == Trouble::no_unwind_rule;
-  finding.example =
-      is_cut ? fmt::format("A stack ends at {}.", name_of(raw_.stacks.label(example))) : recorded_call(example);
+  finding.example = is_cut ? fmt::format("A stack ends at {}.", short_name(name_of(raw_.stacks.label(example))))
+                           : recorded_call(example);
   switch (trouble) {
     case Trouble::no_frame_pointer:
       finding.code = "no-frame-pointers";
@@ -198,10 +199,10 @@ std::string StackFindings::recorded_call(StackId stack) const {
   StackId parent = raw_.stacks.parent(stack);
   if (raw_.frames[raw_.stacks.label(parent)].kind == FrameKind::link_register) parent = raw_.stacks.parent(parent);
   const RawFrameId caller = raw_.stacks.label(parent);
-  const std::string callee = name_of(raw_.stacks.label(stack));
+  const std::string callee = short_name(name_of(raw_.stacks.label(stack)));
   if (raw_.frames[caller].is_evidence()) return fmt::format("The recording shows {} with no caller.", callee);
   return fmt::format("The recording shows {} as called by {}.", callee,
-                     raw_.frames[caller].module ? name_of(caller) : "an address that is no code");
+                     raw_.frames[caller].module ? short_name(name_of(caller)) : "an address that is no code");
 }
 
 }  // namespace proflens

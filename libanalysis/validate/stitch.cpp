@@ -65,7 +65,10 @@ class Stitcher {
       const Sighting* donor = best_of(at_depth_[depth_key(last_donor, first(last_donor))], sample);
       if (!donor && unconfirmed++ < most_unconfirmed_joins)
         donor = best_of(anywhere_[{samples_[sample].metric, joined_.back()}], sample);
-      if (!donor && (donor = caller_by_code(last_donor, sample))) joined_.push_back(call_site_);
+      if (!donor) {
+        donor = caller_by_code(last_donor, sample);
+        if (donor) joined_.push_back(call_site_);
+      }
       if (!donor || joined_.size() > most_unwound) break;
       for (Place place = donor->place; place-- > first(donor->sample);) joined_.push_back(frames_[place]);
       last_donor = donor->sample;
@@ -141,7 +144,8 @@ class Stitcher {
       if (at < 0 || at >= std::ssize(seen)) continue;
       const auto [entry, added] = call_sites_.try_emplace(std::pair(frames_[seen[at].place], callee));
       if (added) entry->second = find_call(raw_.frames[frames_[seen[at].place]], callee);
-      if ((call_site_ = entry->second)) return &seen[at];
+      call_site_ = entry->second;
+      if (call_site_) return &seen[at];
     }
     return nullptr;
   }

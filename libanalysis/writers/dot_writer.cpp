@@ -1,8 +1,8 @@
 #include "writers/dot_writer.h"
 
 #include "drawing/graph_picture.h"
-#include "drawing/short_name.h"
 #include "support/escape.h"
+#include "support/short_name.h"
 
 namespace proflens {
 namespace {

@@ -1,5 +1,6 @@
 #include "writers/findings_writer.h"
 
+#include "support/short_name.h"
 #include "writers/json_parts.h"
 
 namespace proflens {
@@ -10,7 +11,8 @@ void write_text(const Finding& finding, Output& out) {
   if (finding.share > 0) out.print(" ({:.1f}% of the cost)", 100 * finding.share);
   out << "\n  " << printable(finding.message) << '\n';
   for (const std::string& module : finding.modules) out << "  Module:   " << printable(module) << '\n';
-  for (const std::string& function : finding.functions) out << "  Function: " << printable(function) << '\n';
+  for (const std::string& function : finding.functions)
+    out << "  Function: " << printable(short_name(function)) << '\n';
   if (!finding.example.empty()) out << "  Example:  " << printable(finding.example) << '\n';
   if (!finding.fix.empty()) out << "  Fix:      " << printable(finding.fix) << '\n';
 }

@@ -6,9 +6,9 @@
 #include <tuple>
 
 #include "drawing/flame_tree.h"
-#include "drawing/short_name.h"
 #include "picture-assets.h"
 #include "support/escape.h"
+#include "support/short_name.h"
 
 namespace proflens {
 namespace {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "analysis/call_tree.h"
 #include "writers/json_parts.h"
@@ -33,8 +34,8 @@ std::vector<Row> rows_in_order(const CallTree& tree, Cost lightest, std::size_t 
     const bool is_root = row.node == CallTree::root;
     if (!is_root) rows.push_back(row);
     const auto children = tree.children[row.node];
-    for (auto child = children.rbegin(); child != children.rend(); ++child) {
-      if (std::abs(tree.nodes[*child].inclusive) >= lightest) pending.push_back({*child, is_root ? 0 : row.depth + 1});
+    for (const CallNodeId child : std::views::reverse(children)) {
+      if (std::abs(tree.nodes[child].inclusive) >= lightest) pending.push_back({child, is_root ? 0 : row.depth + 1});
     }
   }
   return rows;

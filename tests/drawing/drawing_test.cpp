@@ -8,7 +8,7 @@
 #include "drawing/flame_tree.h"
 #include "drawing/graph_picture.h"
 #include "drawing/highlight.h"
-#include "drawing/short_name.h"
+#include "support/short_name.h"
 
 namespace proflens::test {
 namespace {

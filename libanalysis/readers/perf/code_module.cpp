@@ -106,9 +106,10 @@ void ModuleCatalog::load(CodeModule& module) const {
       break;
     case Source::jitdump:
       module.jit = JitSymbols::from_jitdump(module.module, options_.search, header_.file);
-      if (Module map{module.fallback_path};
-          !module.jit && (module.jit = JitSymbols::from_perf_map(map, options_.search, header_.file))) {
-        module.module = std::move(map);
+      if (!module.jit) {
+        Module map{module.fallback_path};
+        module.jit = JitSymbols::from_perf_map(map, options_.search, header_.file);
+        if (module.jit) module.module = std::move(map);
       }
       module.code = module.jit ? module.jit->code() : ModuleCode{ModuleKind::jit};
       break;

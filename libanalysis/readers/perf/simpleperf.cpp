@@ -63,7 +63,8 @@ Symbol parse_symbol(protozero::pbf_reader message) {
 SymbolFile parse_protobuf(const ByteCursor& entry) try {
   using protozero::pbf_wire_type, protozero::tag_and_type;
   SymbolFile file;
-  for (protozero::pbf_reader message(as_text(entry.rest()).data(), entry.remaining()); message.next();) {
+  const std::string_view encoded = as_text(entry.rest());
+  for (protozero::pbf_reader message(encoded.data(), encoded.size()); message.next();) {
     switch (message.tag_and_type()) {
       case tag_and_type(1, pbf_wire_type::length_delimited):
         file.path = text_of(message.get_view());

@@ -1,4 +1,4 @@
-#include "drawing/short_name.h"
+#include "support/short_name.h"
 
 #include <cctype>
 
