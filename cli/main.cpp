@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cli/command.h"
+#include "cli/heap.h"
 #include "support/escape.h"
 
 namespace proflens::cli {
@@ -55,6 +56,7 @@ int run(int argc, char** argv) {
 }  // namespace proflens::cli
 
 int main(int argc, char** argv) {
+  proflens::cli::prefer_huge_pages();
   try {
     return proflens::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -21,7 +21,8 @@ SampleCollector::SampleCollector(RawProfile& raw, std::size_t walkers, bool keep
     : raw_(raw),
       keep_each_sample_(keep_each_sample),
       keep_stack_pointers_(keep_stack_pointers),
-      walker_frames_(walkers) {
+      walker_frames_(walkers),
+      frame_ids_(1 << 14) {
   if (keep_stack_pointers) raw.first_stack_pointer.push_back(0);
 }
 
