@@ -11,10 +11,16 @@ constexpr std::size_t most_skipped_frames = 4;
 
 }  // namespace
 
-Bridge CallBridges::between(const Destinations& called, RoutineId inner) {
+Bridge CallBridges::between(const Destinations& called, RoutineId inner, bool needs_support) {
   if (called.routines.size() == 1 && !called.anywhere && inner && may_own_record(called.routines.front())) {
     if (const auto call = only_local_call(called.routines.front(), inner))
       return {Bridge::Support::connected, {*call}, false};
+    const Routine& owner = code_.routine(called.routines.front());
+    const auto is_indirect = [](const CallOut& call) { return call.targets.anywhere; };
+    if (!needs_support && code_.routine(inner).module != owner.module &&
+        std::ranges::any_of(code_.facts(called.routines.front()).calls, is_indirect)) {
+      return {Bridge::Support::open, {{owner.module, owner.range.start, FrameKind::instruction}}};
+    }
   }
   // Of several owners, which tail calls allow, only those count that can lead to the frame.
   std::vector<RoutineId> leading;

@@ -33,7 +33,8 @@ class CallBridges {
   explicit CallBridges(CodeIndex& code) : code_(code) {}
 
   // `called` is where the call before the return address leads, jumps included. `inner` is none for unknown code.
-  [[nodiscard]] Bridge between(const Destinations& called, RoutineId inner);
+  // Without `needs_support`, no search is made whose only result could be Support::connected.
+  [[nodiscard]] Bridge between(const Destinations& called, RoutineId inner, bool needs_support);
 
  private:
   using Path = std::vector<Bridge::Frame>;

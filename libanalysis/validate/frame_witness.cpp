@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binary/lazy.h"
 #include "support/grouping.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -46,37 +47,61 @@ bool is_returned_to(const RawFrame& frame) {
 
 Address place_of(const RawFrame& frame) { return is_returned_to(frame) ? frame.address - 1 : frame.address; }
 
+std::vector<CodeRange> entries_in(const ModuleCode& code) {
+  const SymbolTable* table = code.kind == ModuleKind::user ? code.symbol_table() : nullptr;
+  std::vector<CodeRange> entries;
+  for (const Symbol& symbol : table ? table->symbols() : std::span<const Symbol>()) {
+    if (is_entry_name(symbol.name)) entries.push_back({symbol.start, symbol.end});
+  }
+  return entries;
+}
+
+// A few bytes at each return address bring in most pages of a large library.
+void release_code(const ElfFile& file) {
+  constexpr std::uint64_t large = 48 << 20;
+  for (const Segment& segment : file.segments()) {
+    if (segment.executable && segment.file_size > large) file.release(file.bytes_at(segment.address));
+  }
+}
+
 const Link sound_link;
 
 }  // namespace
 
 FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs) : raw_(raw), code_(raw), facts_(raw.frames.size()) {
+  has_walks_ = std::any_of(raw.frames.begin(), raw.frames.end(),
+                           [](const RawFrame& frame) { return frame.kind == FrameKind::walked_frame_pointers; });
   const ModuleId no_module(raw.code.size());
   const Grouping<ModuleId, RawFrameId> frames(raw.code.size() + 1, [&](auto add) {
     for (const RawFrameId id : raw.frames.ids()) add(raw.frames[id].module ? raw.frames[id].module : no_module, id);
   });
   for (const RawFrameId id : frames[no_module]) examine(id, {});
-  std::vector<ModuleId> busiest_first;
-  for (const ModuleId module : raw.code.ids()) busiest_first.push_back(module);
-  std::ranges::sort(busiest_first, std::greater(), [&](ModuleId module) { return frames[module].size(); });
-  parallel_for(busiest_first.size(), jobs,
-               [&](std::size_t at) { examine(busiest_first[at], frames[busiest_first[at]]); });
-}
 
-void FrameWitness::examine(ModuleId module, std::span<const RawFrameId> frames) {
-  const SymbolTable* table = raw_.code[module].kind == ModuleKind::user ? raw_.code[module].symbol_table() : nullptr;
-  std::vector<CodeRange> entries;
-  for (const Symbol& symbol : table ? table->symbols() : std::span<const Symbol>()) {
-    if (is_entry_name(symbol.name)) entries.push_back({symbol.start, symbol.end});
+  struct Task {
+    ModuleId module;
+    std::span<const RawFrameId> frames;
+  };
+  struct Progress {
+    Lazy<std::vector<CodeRange>> entries;
+    std::atomic<std::size_t> examined = 0;
+  };
+  constexpr std::size_t frames_per_task = 4096;
+  std::vector<Task> tasks;
+  for (const ModuleId module : raw.code.ids()) {
+    for (auto rest = frames[module]; !rest.empty(); rest = rest.subspan(tasks.back().frames.size())) {
+      tasks.push_back({module, rest.first(std::min(rest.size(), frames_per_task))});
+    }
   }
-  for (const RawFrameId id : frames) examine(id, entries);
-  // A few bytes at each return address bring in most pages of a large library.
-  const Binary* binary = code_.binary(module);
-  for (const Segment& segment : binary ? std::span(binary->image().segments()) : std::span<const Segment>()) {
-    constexpr std::uint64_t large = 8 << 20;
-    if (segment.executable && segment.file_size > large)
-      binary->image().release(binary->image().bytes_at(segment.address));
-  }
+  std::vector<Progress> modules(raw.code.size());
+  parallel_for(tasks.size(), jobs, [&](std::size_t index) {
+    const auto [module, some] = tasks[index];
+    Progress& progress = modules[module.index()];
+    const std::vector<CodeRange>& entries =
+        progress.entries.get([&] { return entries_in(raw.code[tasks[index].module]); });
+    for (const RawFrameId id : some) examine(id, entries);
+    if ((progress.examined += some.size()) == frames[module].size() && code_.binary(module))
+      release_code(code_.binary(module)->image());
+  });
 }
 
 void FrameWitness::examine(RawFrameId id, std::span<const CodeRange> entries) {
@@ -88,6 +113,8 @@ void FrameWitness::examine(RawFrameId id, std::span<const CodeRange> entries) {
   }
   facts.is_entry =
       std::ranges::any_of(entries, [&](const CodeRange& entry) { return entry.contains(place_of(frame)); });
+  // It will be needed, and here the threads share the work.
+  if (frame.origin == Origin::recorded && has_walks_) rule_of(id);
   const Binary* binary = code_.binary(frame.module);
   if (!binary || !is_returned_to(frame)) return;
 
@@ -116,7 +143,7 @@ void FrameWitness::examine(RawFrameId id, std::span<const CodeRange> entries) {
 
 bool FrameWitness::looks_like_entry(RawFrameId id) {
   const RawFrame& frame = raw_.frames[id];
-  if (code_.rule_at(frame.module, place_of(frame)).kind == CompactRule::Kind::outermost) return true;
+  if (rule_of(id).kind == CompactRule::Kind::outermost) return true;
   if (standing(id) != Standing::after_call || facts_[id].call.target == Transfer::Target::direct) return false;
   const RoutineId routine = routine_of(id);
   if (!routine || code_.routine(routine).symbol) return false;
@@ -140,7 +167,7 @@ Linkage FrameWitness::linkage(RawFrameId id) {
   std::optional<Linkage>& known = facts_[id].linkage;
   if (known) return *known;
   const RawFrame& frame = raw_.frames[id];
-  known = code_.linkage(frame.module, place_of(frame), code_.rule_at(frame.module, place_of(frame)));
+  known = code_.linkage(frame.module, place_of(frame), rule_of(id));
   // Between saving the frame pointer and setting it, it is still the caller's.
   if (known == Linkage::clobbered && !is_returned_to(frame) && routine_of(id) &&
       code_.facts(routine_of(id)).sets_up_frame)
@@ -185,8 +212,7 @@ std::vector<std::string_view> FrameWitness::callers_without_frame(RawFrameId id)
 
 bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {
   if (!is_possible(standing(link_register))) return false;
-  const RawFrame& frame = raw_.frames[id];
-  const CompactRule rule = code_.rule_at(frame.module, frame.address);
+  const CompactRule rule = rule_of(id);
   if (rule.kind == CompactRule::Kind::from_stack_pointer || rule.kind == CompactRule::Kind::from_frame_pointer) {
     // In a prologue it is saved already, but no call has changed it yet.
     return rule.return_address_offset == 0 ||
@@ -198,6 +224,12 @@ bool FrameWitness::returns_to(RawFrameId id, RawFrameId link_register) {
 
 bool FrameWitness::rules_out_call(RawFrameId caller, RawFrameId callee) {
   return standing(caller) == Standing::after_call && !can_enter(caller, callee, false);
+}
+
+CompactRule FrameWitness::rule_of(RawFrameId id) {
+  std::optional<CompactRule>& rule = facts_[id].rule;
+  if (!rule) rule = code_.rule_at(raw_.frames[id].module, place_of(raw_.frames[id]));
+  return *rule;
 }
 
 RoutineId FrameWitness::routine_of(RawFrameId id) {
@@ -238,7 +270,7 @@ Link FrameWitness::judge(RawFrameId caller, RawFrameId callee) {
   if (!skips && can_enter(caller, callee, false)) return {};
 
   const Destinations called = code_.with_jumps(code_.targets_of(raw_.frames[caller].module, facts_[caller].call));
-  Bridge bridge = bridges_.between(called, is_signal ? RoutineId() : routine_of(callee));
+  Bridge bridge = bridges_.between(called, is_signal ? RoutineId() : routine_of(callee), own != Linkage::inherited);
   // Hand-written code often has a frame that its rules do not describe.
   if (skips && !is_signal && bridge.support != Bridge::Support::connected && can_enter(caller, callee, true)) return {};
   // With no rule to go by, only a path through the binary overrules the recording.

@@ -75,14 +75,15 @@ class FrameWitness {
     Standing standing = Standing::unchecked;
     bool is_entry = false;
     std::optional<Linkage> linkage;
+    std::optional<CompactRule> rule;
     Transfer call;
     // Most frames have one caller.
     RawFrameId last_caller;
     const Link* last_link = nullptr;
   };
 
-  void examine(ModuleId module, std::span<const RawFrameId> frames);
   void examine(RawFrameId id, std::span<const CodeRange> entries);
+  CompactRule rule_of(RawFrameId frame);
   RoutineId routine_of(RawFrameId frame);
   // Whether the call before `caller` can have entered `callee`, directly or by jumps.
   bool can_enter(RawFrameId caller, RawFrameId callee, bool for_certain);
@@ -91,6 +92,7 @@ class FrameWitness {
   const RawProfile& raw_;
   CodeIndex code_;
   CallBridges bridges_{code_};
+  bool has_walks_ = false;
 
   IdVector<RawFrameId, Facts> facts_;
   absl::flat_hash_map<std::pair<RawFrameId, RawFrameId>, const Link*> links_;

@@ -97,8 +97,9 @@ Finding StackFindings::describe(MetricId metric, Trouble trouble, const Culprits
     if (const ModuleId module = raw_.frames[frame].module) modules[raw_.profile.modules[module].path] += blamed.cost;
     if (rank >= most_named) continue;
     // A leaf function only shows the damage that its caller did.
-    const auto callers =
-        trouble == Trouble::no_frame_pointer ? witness_.callers_without_frame(frame) : std::vector<std::string_view>();
+    const auto callers = trouble == Trouble::no_frame_pointer && blamed.cost > all / 500
+                             ? witness_.callers_without_frame(frame)
+                             : std::vector<std::string_view>();
     for (const std::string_view caller : callers)
       functions[shown(caller)] += blamed.cost / static_cast<double>(callers.size());
     if (callers.empty()) functions[name_of(frame)] += blamed.cost;

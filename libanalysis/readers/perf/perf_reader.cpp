@@ -119,6 +119,9 @@ RawProfile read_addresses(Input& input, RecordingHeader& header, const LoadOptio
   Streams opened = open_streams(input, header);
   RawProfile raw;
   raw.profile.has_timeline = options.keep_timeline || options.stitch;
+  // Growing would copy the table, and pages that are never used cost nothing.
+  constexpr std::uint64_t bytes_per_stack = 128, most_reserved = 8 << 20;
+  raw.stacks.reserve(std::min(opened.bytes / bytes_per_stack, most_reserved));
   ProfileBuilder builder(raw.profile);
   ModuleCatalog modules(header, options);
   RecordQueue queue(std::move(opened.streams), header);
