@@ -1,10 +1,12 @@
 // main.cpp: picks the command, and turns failures into messages.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "cli/command.h"
 #include "cli/heap.h"
+#include "support/error.h"
 #include "support/escape.h"
 
 namespace proflens::cli {
@@ -44,6 +46,10 @@ int run(int argc, char** argv) {
       "  proflens report ./app gmon.out\n\n"
       "`proflens COMMAND --help` lists a command's options.");
 
+  const auto is_named = [&](const Listed& listed) { return std::string_view(listed.name) == argv[1]; };
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::none_of(commands, is_named)) {
+    throw Error(fmt::format("'{}' is not a command. Try `proflens report FILE`, or see `proflens --help`.", argv[1]));
+  }
   if (const std::optional<int> status = program.parse(argc, argv)) return *status;
   for (const Listed& listed : commands) {
     if (listed.arguments->was_chosen()) return listed.command->run();

@@ -122,7 +122,7 @@ std::string PerfFile::attr(const PerfEvent& event) const {
 
 std::map<unsigned, std::string> PerfFile::features() const {
   const auto text = [&](const std::string& value) { return number(padded(value).size(), 4) + padded(value); };
-  std::map<unsigned, std::string> sections{{3, text("host")}, {4, text("0.0-test")}, {6, text(machine)}};
+  std::map<unsigned, std::string> sections{{3, text(host)}, {4, text("0.0-test")}, {6, text(machine)}};
   sections[11] = number(4, 4) + text("perf") + text("record") + text("--") + text("./app");
   sections[12] = number(events.size(), 4) + number(attr_size, 4);
   for (std::size_t at = 0; at < events.size(); ++at)

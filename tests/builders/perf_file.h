@@ -55,6 +55,8 @@ class PerfFile {
   std::vector<PerfEvent> events{{}};
   std::endian order = std::endian::little;
   std::string machine = "x86_64";
+  // With a name, the recording is another machine's.
+  std::string host;
   bool has_32_bit_registers = false;
   std::uint32_t attr_size = 128;
   std::map<std::string, std::string> build_ids;

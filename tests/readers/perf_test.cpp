@@ -258,6 +258,19 @@ TEST_CASE("a binary that a thousand processes map at different addresses is one 
   CHECK(stacks_of(profile) == Stacks{{"main;generate", 1000}});
 }
 
+TEST_CASE("another machine's file with no build-id is not named from ours, unless it was mapped alike") {
+  const auto status_with = [](std::uint64_t size, const LoadOptions& options) {
+    PerfFile file;
+    file.host = "device";
+    file.mmap(1, base, size, 0x1000, testdata("demo/demo"));
+    file.sample({{base + 1}});
+    return load_bytes(file.file(), options).modules.front().status;
+  };
+  CHECK(status_with(0x1000, {}) == BinaryStatus::found);
+  CHECK(status_with(0x5000, {}) == BinaryStatus::mismatched);
+  CHECK(status_with(0x5000, {.search = {.binaries = {testdata("demo/demo")}}}) == BinaryStatus::found);
+}
+
 TEST_CASE("converting starts no other program") {
   const Scratch scratch;
   for (const std::string tool : {"perf", "addr2line", "llvm-symbolizer", "nm", "c++filt", "python3"})

@@ -1,6 +1,8 @@
 #include "readers/perf/code_module.h"
 
+#include <elf.h>
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <ctime>
@@ -15,6 +17,37 @@ using Source = CodeModule::Source;
 
 // No symbol is there.
 constexpr Address nowhere(UINT64_MAX / 2);
+
+// A container changes only the name, and an upgrade only the release.
+bool is_from_another_machine(const RecordingHeader& header) {
+  utsname here{};
+  ::uname(&here);
+  return !header.host.empty() && header.host != here.nodename && !header.kernel_release.empty() &&
+         header.kernel_release != here.release;
+}
+
+// A loader maps a file's code segment in whole pages, or else the whole image.
+bool could_be_mapped_so(const ElfFile& file, MappedPart mapped) {
+  constexpr std::uint64_t page = 4096;
+  std::uint64_t loaded_end = 0;
+  for (const Segment& segment : file.segments()) {
+    if (segment.type != PT_LOAD) continue;
+    const std::uint64_t end = segment.file_offset + segment.file_size;
+    if (segment.executable && segment.file_offset - mapped.offset < page && mapped.offset + mapped.size - end < page)
+      return true;
+    loaded_end = std::max(loaded_end, end);
+  }
+  return mapped.offset == 0 && mapped.size >= loaded_end;
+}
+
+// This machine has its own /lib/ld.so and vdso, whose symbols would be wrong without a sign.
+bool is_local_namesake(const CodeModule& module, const SearchPaths& search) {
+  const std::string& path = module.module.path;
+  if (!module.only_evidence || module.module.found_at != path || !search.sysroot.empty() ||
+      std::ranges::count(search.binaries, path) > 0)
+    return false;
+  return path == "[vdso]" || !could_be_mapped_so(module.code.binary->image(), *module.only_evidence);
+}
 
 std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
@@ -48,9 +81,10 @@ std::pair<CodeModule&, bool> ModuleCatalog::find_or_make(Source source, std::str
   return {module, made};
 }
 
-CodeModule& ModuleCatalog::file(std::string_view path, std::string_view build_id) {
+CodeModule& ModuleCatalog::file(std::string_view path, std::string_view build_id, MappedPart mapped) {
   const auto [module, made] =
       find_or_make(path == "[vsyscall]" || path == "[uprobes]" ? Source::none : Source::file, path, build_id);
+  if (made && module.module.build_id.empty() && is_from_another_machine(header_)) module.only_evidence = mapped;
   // Until the samples say better, the program is the first file that was mapped.
   if (made && !path.starts_with('[')) module.module.is_main = !std::exchange(has_main_, true);
   return module;
@@ -97,6 +131,11 @@ void ModuleCatalog::load(CodeModule& module) const {
   switch (module.source) {
     case Source::file:
       module.code.binary = finder_.find(module.module, module.architecture);
+      if (module.code.binary && is_local_namesake(module, options_.search)) {
+        module.code.binary = nullptr;
+        module.module.status = BinaryStatus::mismatched;
+        module.module.debug_file.clear();
+      }
       if (!module.code.binary) break;
       module.unwind_table.emplace(*module.code.binary);
       if (resolve_jobs(options_.jobs) > 1 && is_slow_to_name(*module.code.binary)) {

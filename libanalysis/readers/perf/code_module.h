@@ -12,6 +12,11 @@
 
 namespace proflens::perf {
 
+struct MappedPart {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
 struct CodeModule {
   enum class Source : std::uint8_t { file, perf_map, jitdump, kernel, kernel_module, kernel_symbols, none };
 
@@ -20,6 +25,9 @@ struct CodeModule {
   Architecture architecture = Architecture::other;
   KernelMapping kernel_mapping;
   EmbeddedSymbols embedded;
+  // The part of the file that was mapped first, if that is all there is to tell it by: the recording has no build-id
+  // for it, and comes from another machine.
+  std::optional<MappedPart> only_evidence;
   // For a jitdump: the perf map to try if the dump is gone, and how to get its clock from the recording's.
   std::string fallback_path;
   ClockConversion clock;
@@ -48,7 +56,7 @@ class ModuleCatalog {
   ModuleCatalog(const RecordingHeader& header, const LoadOptions& options);
 
   // For the one thread that follows the records. Each finds the module or makes it.
-  CodeModule& file(std::string_view path, std::string_view build_id);
+  CodeModule& file(std::string_view path, std::string_view build_id, MappedPart mapped);
   CodeModule& generated_code(std::int32_t pid);
   CodeModule& jitdump(std::string_view path, std::int32_t pid);
   CodeModule& kernel(std::string_view path = kernel_name, const KernelMapping& mapping = {},

@@ -56,7 +56,7 @@ void MachineState::map_user_code(std::int32_t pid, Mapping mapping, std::string_
     mapping.module = owner.generated_code;
     mapping.bias = 0;
   } else {
-    mapping.module = &modules_.file(path, build_id);
+    mapping.module = &modules_.file(path, build_id, {mapping.start.value - mapping.bias, mapping.end - mapping.start});
     // Old kernels give the vdso's address as its offset.
     if (path == "[vdso]") mapping.bias = mapping.start.value;
   }
