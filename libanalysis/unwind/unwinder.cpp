@@ -77,6 +77,7 @@ Step step_by_rule(Registers& registers, const UnwindRule& rule, const Abi& abi, 
 Step step_without_rule(FrameState& state, const Abi& abi, const StackDump& dump) {
   if (state.link_register != 0) {
     state.program_counter = std::exchange(state.link_register, 0);
+    state.is_stack_pointer_a_bound = abi.has_frame_records;
     return {.origin = Origin::guessed};
   }
   const std::uint64_t record = state.frame_pointer;
@@ -86,7 +87,8 @@ Step step_without_rule(FrameState& state, const Abi& abi, const StackDump& dump)
     constexpr std::uint64_t largest_frame = 1 << 16;
     return {record - state.stack_pointer < largest_frame ? FrameKind::ran_out_of_dump : FrameKind::lacked_unwind_rule};
   }
-  state = {dump.word_at(record + abi.word_size), record + std::uint64_t{2} * abi.word_size, dump.word_at(record)};
+  state = {dump.word_at(record + abi.word_size), record + std::uint64_t{2} * abi.word_size, dump.word_at(record), 0,
+           abi.has_link_register};
   return {.origin = Origin::recorded};
 }
 

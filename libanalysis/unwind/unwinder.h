@@ -15,6 +15,8 @@ struct FrameState {
   std::uint64_t frame_pointer = 0;
   // 0 unless the frame was interrupted.
   std::uint64_t link_register = 0;
+  // AArch64 keeps a frame record at the bottom of its frame, so following one does not give the caller's stack pointer.
+  bool is_stack_pointer_a_bound = false;
 };
 
 struct Step {
@@ -31,7 +33,11 @@ struct Step {
 
 [[nodiscard]] inline Step step_by_compact_rule(FrameState& state, const CompactRule& rule, const StackDump& dump) {
   const bool from_stack_pointer = rule.kind == CompactRule::Kind::from_stack_pointer;
-  const std::uint64_t cfa = (from_stack_pointer ? state.stack_pointer : state.frame_pointer) + rule.cfa_offset;
+  std::uint64_t cfa = (from_stack_pointer ? state.stack_pointer : state.frame_pointer) + rule.cfa_offset;
+  if (std::exchange(state.is_stack_pointer_a_bound, false) && from_stack_pointer) [[unlikely]] {
+    if (rule.frame_pointer_offset == 0) return {FrameKind::lacked_unwind_rule};
+    cfa = state.frame_pointer - rule.frame_pointer_offset;
+  }
   if (rule.return_address_offset == 0) {
     if (state.link_register == 0 || cfa < state.stack_pointer) return {FrameKind::lacked_unwind_rule};
     state.program_counter = state.link_register;
