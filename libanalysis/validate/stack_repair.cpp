@@ -49,10 +49,11 @@ class Repairer {
   [[nodiscard]] bool is_pushed_root(StackId stack) const {
     return is_pushed(standing(stack)) && standing(stack) != Standing::signal_return;
   }
-  // ARM's exception tables describe only a function's body, so they can mislead where it was interrupted.
+  // Outside x86-64 the rules can mislead: ARM's describe only a function's body, and glibc's for lazy binding on
+  // AArch64 and for memcpy on i386 are wrong.
   [[nodiscard]] bool has_rough_rule(const RawFrame& frame) const {
-    return frame.kind == FrameKind::instruction && frame.module && raw_.code[frame.module].binary &&
-           raw_.code[frame.module].binary->image().architecture() == Architecture::arm;
+    return frame.module && raw_.code[frame.module].binary &&
+           raw_.code[frame.module].binary->image().architecture() != Architecture::x86_64;
   }
   [[nodiscard]] bool is_in_kernel(const RawFrame& frame) const {
     return frame.module && raw_.code[frame.module].kind != ModuleKind::user &&
@@ -106,7 +107,7 @@ class Repairer {
         witness_.linkage(frame) == Linkage::unknown && !witness_.returns_to(frame, raw_.stacks.label(parent))) {
       return cut_off(stack, FrameKind::truncated, Trouble::no_unwind_rule);
     }
-    if (caller.origin == Origin::unwound && has_rough_rule(frame_of(stack)) &&
+    if (caller.origin == Origin::unwound && has_rough_rule(frame_of(stack)) && !is_pushed(standing(stack)) &&
         witness_.rules_out_call(raw_.stacks.label(parent), frame)) {
       return cut_off(stack, FrameKind::truncated, Trouble::no_unwind_rule);
     }
