@@ -7,6 +7,7 @@
 #include "builders/catch.h"
 #include "fuzz/seeds.h"
 #include "fuzz/targets.h"
+#include "readers/reading.h"
 
 namespace proflens::fuzz {
 namespace {
@@ -32,6 +33,20 @@ TEST_CASE("every fuzz target has seeds, and reads them") {
     INFO(seed.target << "/" << seed.name);
     CHECK(run(seed, sandbox));
   }
+}
+
+TEST_CASE("the seeds of rare dialects hold what they were built to hold") {
+  const std::vector<Seed> seeds = profile_seeds();
+  const auto check = [&](const char* name, const char* event, const test::Stacks& stacks) {
+    INFO(name);
+    const Profile profile = test::read_bytes(std::ranges::find(seeds, name, &Seed::name)->bytes);
+    CHECK(profile.metrics.front().name == event);
+    CHECK(test::stacks_of(profile) == stacks);
+  };
+  check("pipe-simpleperf", "raw-retired", {{"draw", 1}});
+  check("pipe-simpleperf-protobuf", "raw-retired", {{"draw", 1}});
+  check("pipe-tracepoint", "net:receive", {{"bpf_prog_filter", 1}});
+  check("java", "time", {{"App.main;App.run", 5'000'000}});
 }
 
 TEST_CASE("inputs that once broke a fuzz target no longer do") {

@@ -6,11 +6,13 @@
 #include "builders/perf_file.h"
 #include "builders/scratch.h"
 #include "fuzz/seeds.h"
+#include "readers/reading.h"
 
 namespace proflens::fuzz {
 namespace {
 
 using namespace test;
+using namespace std::string_literals;
 
 constexpr std::uint64_t base = 0x400000;
 constexpr std::uint64_t kernel = 0xffffffff81000000;
@@ -49,6 +51,55 @@ PerfFile perf_with(const std::vector<PerfEvent>& events, std::endian order = std
   return file;
 }
 
+std::string record(std::uint32_t type, const std::string& body) {
+  return ByteWriter{}.put(4, {type}).put(2, {1, 8 + body.size()}).bytes + body;
+}
+
+std::string sized(std::size_t size_bytes, const std::string& body) {
+  return ByteWriter{}.put(size_bytes, {body.size()}).bytes + body;
+}
+
+// A pipe with one sample, and `more` in front of the mapping that it falls in.
+std::string piped(const PerfEvent& event, const std::string& more, const std::vector<std::uint64_t>& chain) {
+  PerfFile file;
+  file.events = {event};
+  const std::string head = file.pipe();
+  file.mmap(1, base, 0x1000, 0, "/data/app.so");
+  file.sample({chain});
+  return head + more + file.records();
+}
+
+// simpleperf keeps the symbols in the recording, in one of two forms.
+std::string simpleperf(bool as_protobuf) {
+  const std::string plain = "/data/app.so\0"s +
+                            ByteWriter{}.put(4, {2}).put(8, {0}).put(4, {1}).put(8, {16}).put(4, {32}).bytes +
+                            "draw\0"s + ByteWriter{}.put(8, {0}).bytes;
+  const std::string protobuf =
+      "\x0a\x0c/data/app.so\x10\x02\x18\x00\x22\x0a\x08\x10\x10\x20\x1a\x04"
+      "draw\x32\x02\x08\x00"s;
+  const auto feature = [](std::uint64_t number, const std::string& body) {
+    return record(80, ByteWriter{}.put(8, {number}).bytes + body);
+  };
+  return piped({"raw", 4},
+               feature(129,
+                       "simpleperf_version\0"
+                       "1\0event_type_info\0raw-retired,4,0\0"s) +
+                   feature(as_protobuf ? 132 : 128, sized(4, as_protobuf ? protobuf : plain)),
+               {base + 20});
+}
+
+// A tracepoint that only the tracing data names, hit in a BPF program.
+std::string tracepoint() {
+  const std::string empty = sized(8, "");
+  const std::string data = "\x17\x08\x44tracing0.6\0\0\x08\0\x10\0\0header_page\0"s + empty + "header_event\0"s +
+                           empty + ByteWriter{}.put(4, {0, 1}).bytes + "net\0\x01\0\0\0"s +
+                           sized(8, "name: receive\nID: 7\n");
+  const std::string symbol = ByteWriter{}.put(8, {kernel + 0x5000}).put(4, {64, 1}).bytes + "bpf_prog_filter\0"s +
+                             ByteWriter{}.put(8, {0, 1, 0, 100}).bytes;
+  return piped({"", 2, 7}, record(66, ByteWriter{}.put(8, {data.size()}).bytes) + data + record(17, symbol),
+               {kernel_frames, kernel + 0x5010});
+}
+
 }  // namespace
 
 std::uint64_t in_demo(std::string_view function) {
@@ -64,6 +115,9 @@ std::vector<Seed> perf_seeds() {
   packed.compress(81, 100);
   return {{"perf", "two-events", perf_with({{}, {"page-faults", 1, 2}}).file()},
           {"perf", "pipe", perf_with({{}}).pipe()},
+          {"perf", "pipe-simpleperf", simpleperf(false)},
+          {"perf", "pipe-simpleperf-protobuf", simpleperf(true)},
+          {"perf", "pipe-tracepoint", tracepoint()},
           {"perf", "big-endian", perf_with({{}}, std::endian::big).file()},
           {"perf", "compressed", packed.file()},
           {"perf", "group", perf_with({group, group}).file()},

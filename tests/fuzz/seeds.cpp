@@ -27,6 +27,9 @@ void add_gmon_and_gperftools(Seeds& seeds) {
     seeds.push_back({"gmon", machine, read_file(testdata("gmon/known_calls-" + machine + ".gmon"))});
   const BuiltGmon built{.bins = {1, 0, 7, 0, 0, 3, 0, 0}, .arcs = {{0x1010, 0x1024, 3}}};
   seeds.insert(seeds.end(), {{"gmon", "bsd", built.bsd(true)}, {"gmon", "old-bsd", built.bsd(false)}});
+  seeds.push_back({"gperftools", "java",
+                   ByteWriter{}.put(8, {0, 3, 1, 1000, 0, 5, 2, 1, 2, 0, 1, 0}).bytes +
+                       "0x1 App.run (App.java:7)\n0x2 App.main (App.java:3)\n"});
   for (const std::size_t slot : {4, 8}) {
     ByteWriter file{slot == 4 ? std::endian::big : std::endian::little};
     file.put(slot, {0, 3, 0, 1000, 0, 70, 1, in_demo("main"), 30, 2, in_demo("generate"), in_demo("main"), 0, 1, 0});

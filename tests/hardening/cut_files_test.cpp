@@ -32,8 +32,8 @@ std::set<std::size_t> cuts_of(const fuzz::Seed& seed) {
 
 // The other formats say neither how long they are nor that they end, so a prefix can be a whole file.
 bool shows_its_end(const fuzz::Seed& seed) {
-  return seed.target != "folded" && seed.target != "perf-script" && seed.target != "gmon" && seed.name != "pipe" &&
-         seed.name != "parts";
+  return seed.target != "folded" && seed.target != "perf-script" && seed.target != "gmon" &&
+         !seed.name.starts_with("pipe") && seed.name != "parts";
 }
 
 TEST_CASE("every fixture, cut anywhere, gives an error with the place or a sound prefix") {
