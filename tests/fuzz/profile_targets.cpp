@@ -48,6 +48,8 @@ void export_and_read_back(const Profile& profile, const ExportFormat& format, Me
   format.write(format.needs_stacks ? expand_arcs(profile) : profile, {.metric = metric, .jobs = 1}, out);
   out.commit();
   if (format.name != "snapshot" && format.name != "callgrind" && format.name != "pprof") return;
+  // pprof has no magic number, so a file with nothing in it cannot be recognised.
+  if (format.name == "pprof" && profile.functions.empty()) return;
   try {
     const Profile again = load_profile(Input::from_memory(text, sandbox.path("export")), sandbox.options());
     const Cost total = profile.metrics[metric].total;
@@ -86,10 +88,12 @@ void report(const Profile& profile, MetricId metric, std::size_t variant) {
       write_flat_report(merge_profiles({profile, profile}), options, out);
       break;
     default: {
-      const Diff diff = compare_profiles({&profile}, {&profile});
+      require(!has_real_change(compare_profiles({&profile}, {&profile})), "a profile does not differ from itself");
+      const Profile part = select(profile, {.focus = "[b-l]", .hide = "^m"});
+      const Diff diff = compare_profiles({&profile}, variant % 2 == 0 ? Runs{&part} : Runs{&part, &profile},
+                                         {.normalize = variant % 5 == 0, .jobs = 1});
       write_diff_text(diff, {}, out);
       write_diff_json(diff, {}, out);
-      require(!has_real_change(diff), "a profile does not differ from itself");
     }
   }
 }

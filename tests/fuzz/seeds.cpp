@@ -78,8 +78,8 @@ void add_programs(Seeds& seeds) {
   scratch.run("cp " + shell_word(source_file("tests/fuzz/seed_program.c")) + " program.c");
   const std::string flags = " -O2 -nostdlib -shared -fPIC -Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=16 ";
   const auto build = [&](const std::string& compiler, const std::string& then = "true") {
-    scratch.run(": >companion && " + compiler + flags + "-c program.c && " + replaced(compiler, "-xc++", "") + flags +
-                "program.o -o program && " + then);
+    scratch.run(fmt::format(": >companion && {0}{1}-c program.c && {2}{1}program.o -o program && {3}", compiler, flags,
+                            replaced(compiler, "-xc++", ""), then));
     return read_file(scratch.path("program")).append(part_separator);
   };
   const auto add = [&](const char* target, const std::string& bytes) {
@@ -106,7 +106,7 @@ void add_programs(Seeds& seeds) {
                                "i686-linux-gnu-gcc", "aarch64-linux-gnu-gcc -mbranch-protection=standard",
                                "arm-linux-gnueabihf-gcc -funwind-tables", "arm-linux-gnueabihf-gcc -marm"}) {
     const std::string program = build(compiler);
-    add("unwinder", program + stack + stack + stack);
+    add("unwinder", fmt::format("{0}{1}{1}{1}", program, stack));
     add("call-sites", program);
   }
   for (const std::string machine : gmon_machines) add("call-sites", read_file(testdata("gmon/known_calls-" + machine)));

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 
@@ -79,16 +80,15 @@ TEST_CASE("a recording that grows while it is read gives what was there, and one
   for (int count = 0; count < 5000; ++count) folded += "main;work 1\n";
   const std::string bytes = GENERATE_REF(file.file(), file.pipe(), folded);
   const Scratch scratch;
-  const std::string path = scratch.write("input", bytes);
-  Input input = Input::open(path);
-  SECTION("grows") {
-    std::filesystem::resize_file(path, 2 * bytes.size());
-    CHECK(load_profile(std::move(input)).metrics.front().total == 5000);
-  }
-  SECTION("shrinks") {
-    std::filesystem::resize_file(path, GENERATE_REF(as<std::size_t>(), 0, 8192, bytes.size() / 2, bytes.size() - 24));
-    CHECK_THROWS_WITH(load_profile(std::move(input)), path + ": the file shrank while it was read");
-  }
+  const std::string path = scratch.path("input");
+  const auto load_resized = [&](std::size_t size) {
+    Input input = Input::open(scratch.write("input", bytes));
+    std::filesystem::resize_file(path, size);
+    return load_profile(std::move(input));
+  };
+  CHECK(load_resized(2 * bytes.size()).metrics.front().total == 5000);
+  for (const std::size_t size : std::array<std::size_t, 4>{0, 8192, bytes.size() / 2, bytes.size() - 24})
+    CHECK_THROWS_WITH(load_resized(size), path + ": the file shrank while it was read");
 }
 
 TEST_CASE("Ctrl-C or a kill in the middle of writing leaves the output as it was, and nothing else") {
@@ -121,7 +121,7 @@ TEST_CASE("no command writes over an input, under any of its names") {
          {"soft.folded", "hard.folded", "demo.folded", "other.folded --binary demo --binary other",
           "kallsyms.folded --kallsyms kallsyms"}) {
       INFO(command << " -o " << output);
-      const Finished finished = scratch.shell(proflens_with(command + " -o " + output));
+      const Finished finished = scratch.shell(proflens_with(fmt::format("{} -o {}", command, output)));
       CHECK(finished.status == 2);
       CHECK(contains(finished.err, "this is an input"));
     }

@@ -12,7 +12,7 @@
 namespace proflens::test {
 namespace {
 
-const std::string hostile =
+constexpr const char* hostile =
     "=cmd() </script><img src=x onerror=alert(1)> ]]> <!-- \"'\\ & | ` \x1b[2J \xc2\x9b \xff \r\nfn=forged 7\n\\";
 
 struct HostileProfile : Scratch {

@@ -72,7 +72,7 @@ Cost guess_sample_cost(std::vector<Cost> costs, Cost magnitude, bool is_sampled)
   std::nth_element(costs.begin(), lower_quartile, costs.end());
   // Round figures and equal ones have large factors too, and must not leave the run with hardly any samples.
   const bool is_period =
-      is_sampled || magnitude / factor >= 100 || (factor % 1000 != 0 && std::ranges::max(costs) > 2 * factor);
+      is_sampled || magnitude / factor >= 100 || (factor % 1000 != 0 && std::ranges::max(costs) / factor > 2);
   return std::max({is_period ? factor : 1, std::min(*lower_quartile, magnitude / 1000)});
 }
 
