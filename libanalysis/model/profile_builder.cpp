@@ -85,7 +85,8 @@ FileId ProfileBuilder::file(std::string_view path) {
 
 FunctionId ProfileBuilder::function(std::string_view name, ModuleId module, FileId file) {
   return indexes_->functions.intern({name, module, file}, [&] {
-    if ((indexes_->name_bytes += name.size()) > limits::all_name_bytes)
+    indexes_->name_bytes += name.size();
+    if (indexes_->name_bytes > limits::all_name_bytes)
       throw Error("the functions' names are over the limit of " + std::to_string(limits::all_name_bytes) +
                   " bytes in all");
     return Function{std::string(name), {}, module, file};

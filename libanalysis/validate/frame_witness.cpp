@@ -99,8 +99,8 @@ FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs) : raw_(raw), co
     const std::vector<CodeRange>& entries =
         progress.entries.get([&] { return entries_in(raw.code[tasks[index].module]); });
     for (const RawFrameId id : some) examine(id, entries);
-    if ((progress.examined += some.size()) == frames[module].size() && code_.binary(module))
-      release_code(code_.binary(module)->image());
+    const std::size_t examined = progress.examined += some.size();
+    if (examined == frames[module].size() && code_.binary(module)) release_code(code_.binary(module)->image());
   });
 }
 
