@@ -1,10 +1,12 @@
 #include "analysis/function_costs.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "analysis/arc_flow.h"
 #include "analysis/stack_walk.h"
+#include "support/bytes.h"
 
 namespace proflens {
 namespace {
@@ -62,16 +64,22 @@ std::vector<FunctionId> by_self_cost(const Profile& profile, const FunctionCosts
   struct Row {
     Cost self;
     Cost inclusive;
+    std::uint64_t name_start;
     std::string_view name;
     FunctionId function;
   };
   std::vector<Row> rows;
   for (const FunctionId function : costs.of.ids()) {
     const FunctionCost& cost = costs.of[function];
-    if (cost.present) rows.push_back({cost.self, cost.inclusive, profile.functions[function].name, function});
+    if (!cost.present) continue;
+    const std::string& name = profile.functions[function].name;
+    std::array<std::uint8_t, 8> start{};
+    std::copy_n(name.begin(), std::min(name.size(), start.size()), start.begin());
+    rows.push_back({cost.self, cost.inclusive, load<std::uint64_t>(start.data(), std::endian::big), name, function});
   }
   std::ranges::sort(rows, [](const Row& a, const Row& b) {
-    return std::tie(b.self, b.inclusive, a.name, a.function) < std::tie(a.self, a.inclusive, b.name, b.function);
+    return std::tie(b.self, b.inclusive, a.name_start, a.name, a.function) <
+           std::tie(a.self, a.inclusive, b.name_start, b.name, b.function);
   });
   std::vector<FunctionId> order(rows.size());
   std::ranges::transform(rows, order.begin(), &Row::function);

@@ -107,9 +107,10 @@ class Chooser {
     const auto rank = [&](const Candidate& candidate) {
       const ElfSymbol symbol = row(candidate);
       const std::string_view name = table_of(candidate).name(symbol);
-      return std::tuple(symbol.size == 0, symbol.type == STT_NOTYPE, symbol.binding == STB_LOCAL,
-                        table_of(candidate).is_old_version(candidate.index), name.find_first_not_of('_'),
-                        symbol.binding == STB_WEAK, name.size(), name, candidate.index);
+      // The vdso's own prefix tells its functions from the C library's wrappers of the same names.
+      return std::tuple(symbol.size == 0, !name.starts_with("__vdso_"), symbol.type == STT_NOTYPE,
+                        symbol.binding == STB_LOCAL, table_of(candidate).is_old_version(candidate.index),
+                        name.find_first_not_of('_'), symbol.binding == STB_WEAK, name.size(), name, candidate.index);
     };
     const Candidate* best = &aliases.front();
     auto best_rank = rank(*best);

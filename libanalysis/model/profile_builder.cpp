@@ -30,6 +30,8 @@ class RowIndex {
   template <class MakeRow>
   IdType intern(const Key& key, MakeRow make_row) {
     for (; indexed_ < table_.size(); ++indexed_) ids_.insert(IdType(indexed_));
+    // Growing hashes every row again, so it goes in large steps.
+    if (4 * ids_.size() > 3 * ids_.capacity()) ids_.reserve(4 * ids_.size());
     return *ids_.lazy_emplace(key, [&](const auto& construct) {
       ++indexed_;
       construct(table_.add(make_row()));

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "model/cost.h"
+#include "support/prefetch.h"
 
 namespace proflens::gmon {
 namespace {
@@ -85,11 +86,15 @@ Verdict judge_callee(const Data& data, const Program& program, Address self, std
 }
 
 void compare_arcs(const Data& data, const Program& program, Fit& fit) {
+  const ElfFile& image = program.binary()->image();
   absl::flat_hash_set<Address> seen;
   seen.reserve(std::min(data.arcs.size(), program.symbols().symbols().size()));
   std::array<std::size_t, verdicts> counts{};
   std::array<Address, verdicts> examples;
   for (const CountedArc& arc : data.arcs) {
+    constexpr std::ptrdiff_t look_ahead = 16;
+    if (&data.arcs.back() - &arc > look_ahead)
+      prefetch(image.bytes_at((&arc)[look_ahead].self - fit.load_address - 1).data(), 0);
     if (!seen.insert(arc.self).second) continue;
     const Verdict verdict = judge_callee(data, program, arc.self, fit.load_address);
     if (counts[verdict]++ == 0) examples[verdict] = arc.self - fit.load_address;

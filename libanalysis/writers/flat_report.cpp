@@ -1,4 +1,5 @@
 // flat_report.cpp: every function, by falling self cost.
+#include "support/prefetch.h"
 #include "writers/json_parts.h"
 #include "writers/reports.h"
 
@@ -20,7 +21,13 @@ void write_flat_report(const Profile& profile, const ReportOptions& options, Out
   } else {
     // CSV has the same columns for every input.
     Table table = report.table({"self", "inclusive"}, costs.has_calls || !report.is_text());
-    for (const FunctionId function : functions) {
+    for (std::size_t row = 0; row < functions.size(); ++row) {
+      // In this order, every row would wait for memory.
+      const FunctionId ahead = functions[std::min(row + 8, functions.size() - 1)];
+      prefetch(&profile.functions[ahead], 0);
+      prefetch(&profile.functions[ahead].module, 0);
+      prefetch(&costs.of[ahead], 0);
+      const FunctionId function = functions[row];
       report.add_cost(table, costs.of[function].self);
       report.add_cost(table, costs.of[function].inclusive);
       if (costs.has_calls) {
