@@ -7,7 +7,7 @@ export ASAN_SYMBOLIZER_PATH=/usr/bin/llvm-symbolizer-19 TSAN_SYMBOLIZER_PATH=/us
 
 # build_instrumented address|thread TARGET...: builds in build-address/ or build-thread/, and sets $build.
 build_instrumented() {
-    local flags='-O1 -gline-tables-only -fno-omit-frame-pointer' options=()
+    local flags='-O1 -gline-tables-only -fno-omit-frame-pointer' linking=-fuse-ld=lld-19 options=()
     case $1 in
         # One tree takes minutes to build, so this one also serves fuzzing and coverage.
         address)
@@ -18,6 +18,8 @@ build_instrumented() {
         # Qt is not built for TSan, which would take its own locks for races.
         thread)
             flags+=' -fsanitize=thread'
+            # The CLI has its own operator new. TSan's comes first, and is the one used.
+            linking+=' -Wl,--allow-multiple-definition'
             options=(-DPROFLENS_GUI=OFF)
             ;;
         *) echo "There is no sanitizer '$1': give address or thread." >&2 && exit 2 ;;
@@ -26,7 +28,7 @@ build_instrumented() {
     shift
     exclusively install_packages build viewer test hardening
     exclusively configure -DCMAKE_BUILD_TYPE=None -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-        "-DCMAKE_CXX_FLAGS=$flags" -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-19 "${options[@]}"
+        "-DCMAKE_CXX_FLAGS=$flags" "-DCMAKE_EXE_LINKER_FLAGS=$linking" "${options[@]}"
     exclusively build_targets "$@"
 }
 
@@ -38,6 +40,7 @@ test_instrumented() {
     # Reports go to files, so that one from a program that a test expects to fail is seen too.
     local log=log_path=$build/reports/report status=0
     ASAN_OPTIONS=$log UBSAN_OPTIONS=$log:print_stacktrace=1 TSAN_OPTIONS=$log \
+        LSAN_OPTIONS=suppressions=$root/tests/hardening/leaks.supp:print_suppressions=0 \
         LLVM_PROFILE_FILE=$build/counts/%m.profraw \
         ctest --test-dir "$build" --verbose --no-tests=error --timeout 0 -R '^(library-and-cli|viewer)$' || status=1
     if compgen -G "$build/reports/*" >/dev/null; then cat "$build"/reports/* && status=1; fi
