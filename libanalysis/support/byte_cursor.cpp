@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 #include <llvm/Support/LEB128.h>
 
+#include <algorithm>
+
 namespace proflens {
 namespace {
 
 template <class Decoder>
 auto read_leb128(ByteCursor& cursor, Decoder decode) {
-  const Bytes rest = cursor.rest();
+  // Ten bytes hold any 64-bit number. With more, LLVM's decoders shift past the width of one.
+  constexpr std::size_t longest = 10;
+  const Bytes rest = cursor.rest().first(std::min(cursor.remaining(), longest));
   if (rest.empty()) cursor.skip(1);
   unsigned size = 0;
   const char* problem = nullptr;

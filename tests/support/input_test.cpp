@@ -5,6 +5,7 @@
 
 #include "builders/catch.h"
 #include "builders/scratch.h"
+#include "support/byte_cursor.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -49,6 +50,14 @@ TEST_CASE("a file that shrinks while it is mapped gives an error, not a signal")
   REQUIRE(::truncate(path.c_str(), 10) == 0);
   CHECK(input.bytes().back() == 0);
   CHECK_THROWS_WITH(input.require_intact(), path + ": the file shrank while it was read");
+}
+
+TEST_CASE("a variable-length number of more than ten bytes is an error") {
+  const std::string longest = std::string(9, '\x80') + '\x7f';
+  CHECK(ByteCursor(as_bytes(longest), std::endian::little, "file").sleb128() == INT64_MIN);
+  const std::string padded = std::string(10, '\x80') + '\0';
+  CHECK_THROWS_AS(ByteCursor(as_bytes(padded), std::endian::little, "file").sleb128(), Error);
+  CHECK_THROWS_AS(ByteCursor(as_bytes(padded), std::endian::little, "file").uleb128(), Error);
 }
 
 TEST_CASE("only regular files are mapped") {
