@@ -48,8 +48,6 @@ void export_and_read_back(const Profile& profile, const ExportFormat& format, Me
   format.write(format.needs_stacks ? expand_arcs(profile) : profile, {.metric = metric, .jobs = 1}, out);
   out.commit();
   if (format.name != "snapshot" && format.name != "callgrind" && format.name != "pprof") return;
-  // pprof has no magic number, so a file with nothing in it cannot be recognised.
-  if (format.name == "pprof" && profile.functions.empty()) return;
   try {
     const Profile again = load_profile(Input::from_memory(text, sandbox.path("export")), sandbox.options());
     const Cost total = profile.metrics[metric].total;

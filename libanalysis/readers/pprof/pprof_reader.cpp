@@ -209,7 +209,8 @@ bool looks_like_pprof(Bytes head) {
   } catch (const protozero::exception&) {
     return false;
   }
-  return tables == enough;
+  // With no samples and a nameless event, the whole file is that event and the empty string.
+  return tables >= enough - 1;
 }
 
 Profile read_pprof(Input& input, const LoadOptions& options) {
