@@ -169,7 +169,7 @@ bool Binary::imports(std::string_view name) const {
 
 std::string_view Binary::symbol_in_slot(Address slot) const {
   const auto found = loaded_->slots().find(slot);
-  return found == loaded_->slots().end() ? std::string_view() : found->second.symbol;
+  return found == loaded_->slots().end() ? std::string_view() : found->second.symbol.read();
 }
 
 }  // namespace proflens

@@ -64,17 +64,30 @@ void for_each_x86_candidate(Bytes code, Visit visit) {
   if (!code.empty()) visit(code.size() - 1);
 }
 
-std::optional<Transfer> call_ending_at(const Binary& binary, Address end, const InstructionSet& set) {
+struct Code {
+  Address start;
+  Bytes bytes;
+};
+
+// From as far back as a call that ends at `end` can begin, to the end of the segment.
+Code code_before(const ElfFile& file, Address end) {
+  constexpr std::size_t longest_call = 7;
+  for (std::size_t back = longest_call; back > 0; --back) {
+    if (const Bytes bytes = file.bytes_at(end - back); bytes.size() >= back) return {end - back, bytes};
+  }
+  return {end, {}};
+}
+
+std::optional<Transfer> call_ending_at(const Binary& binary, const Code& code, Address end, const InstructionSet& set) {
   const ElfFile& file = binary.image();
-  if (!set.decode || end.value % set.alignment != 0 || !file.is_code(end - 1)) return std::nullopt;
+  if (!set.decode || end.value % set.alignment != 0 || end - code.start > code.bytes.size() || !file.is_code(end - 1))
+    return std::nullopt;
   std::optional<Transfer> direct;
   std::optional<Transfer> indirect;
-  std::size_t longest = set.longest_call;
-  Bytes before;
-  while (longest >= set.shortest_call && (before = file.bytes_at(end - longest)).size() < longest)
-    longest -= set.alignment;
-  for (std::size_t size = set.shortest_call; size <= longest; size += set.alignment) {
-    const std::optional<Transfer> found = set.decode(before.subspan(longest - size, size), end - size, file);
+  const Bytes before = code.bytes.first(end - code.start);
+  for (std::size_t size = set.shortest_call; size <= std::min(set.longest_call, before.size()); size += set.alignment) {
+    if (set.decode == decode_x86 && !may_be_x86_transfer(before.last(size)[0], before.last(size)[1])) continue;
+    const std::optional<Transfer> found = set.decode(before.last(size), end - size, file);
     if (!found || found->action != Transfer::Action::call || found->end != end || !lands_in_code(file, *found))
       continue;
     if (found->target == Transfer::Target::direct) {
@@ -89,6 +102,19 @@ std::optional<Transfer> call_ending_at(const Binary& binary, Address end, const 
   return callee && callee->start == direct->address ? direct : indirect;
 }
 
+std::optional<Transfer> call_in(const Binary& binary, const Code& code, Address return_address) {
+  const Architecture architecture = binary.image().architecture();
+  const InstructionSet set = instruction_set(architecture);
+  if (architecture != Architecture::arm) return call_ending_at(binary, code, return_address, set);
+  if (return_address.value % 2 != 0) return call_ending_at(binary, code, return_address - 1, thumb);
+  const Symbol* symbol = binary.symbols().find(return_address - 1);
+  if (!symbol || !symbol->is_thumb) {
+    const std::optional<Transfer> call = call_ending_at(binary, code, return_address, set);
+    if (call || symbol) return call;
+  }
+  return call_ending_at(binary, code, return_address, thumb);
+}
+
 }  // namespace
 
 bool can_decode(const Binary& binary) {
@@ -101,15 +127,26 @@ bool can_decode(const Binary& binary) {
 }
 
 std::optional<Transfer> call_before(const Binary& binary, Address return_address) {
-  const Architecture architecture = binary.image().architecture();
-  if (architecture != Architecture::arm) return call_ending_at(binary, return_address, instruction_set(architecture));
-  if (return_address.value % 2 != 0) return call_ending_at(binary, return_address - 1, thumb);
-  const Symbol* symbol = binary.symbols().find(return_address - 1);
-  if (!symbol || !symbol->is_thumb) {
-    const std::optional<Transfer> call = call_ending_at(binary, return_address, instruction_set(architecture));
-    if (call || symbol) return call;
+  return call_in(binary, code_before(binary.image(), return_address), return_address);
+}
+
+std::vector<std::optional<Transfer>> calls_before(const Binary& binary, std::span<const Address> return_addresses) {
+  // Copying a gap of this size takes about as long as another read.
+  constexpr std::uint64_t widest_gap = 2048, longest_run = 1 << 16;
+  std::vector<std::optional<Transfer>> calls;
+  calls.reserve(return_addresses.size());
+  SparseReader reader = binary.image().sparse_reader();
+  for (std::span<const Address> rest = return_addresses; !rest.empty();) {
+    Code code = code_before(binary.image(), rest.front());
+    const std::uint64_t reach = std::min<std::uint64_t>(code.bytes.size(), longest_run);
+    std::size_t count = 1;
+    while (count < rest.size() && rest[count] - rest[count - 1] <= widest_gap && rest[count] - code.start <= reach)
+      ++count;
+    code.bytes = reader.read(code.bytes.first(rest[count - 1] - code.start));
+    for (const Address address : rest.first(count)) calls.push_back(call_in(binary, code, address));
+    rest = rest.subspan(count);
   }
-  return call_ending_at(binary, return_address, thumb);
+  return calls;
 }
 
 std::optional<Address> aarch64_frame_setup(const Binary& binary, Address start, Address end) {

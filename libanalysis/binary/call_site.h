@@ -33,6 +33,10 @@ struct Transfer {
 // if it is clear, the symbol table decides.
 [[nodiscard]] std::optional<Transfer> call_before(const Binary& binary, Address return_address);
 
+// The same for many addresses, in rising order.
+[[nodiscard]] std::vector<std::optional<Transfer>> calls_before(const Binary& binary,
+                                                                std::span<const Address> return_addresses);
+
 // On AArch64, whose unwind rules do not show it: the instruction that points x29 at the function's frame record.
 [[nodiscard]] std::optional<Address> aarch64_frame_setup(const Binary& binary, Address start, Address end);
 

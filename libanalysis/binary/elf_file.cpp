@@ -147,6 +147,8 @@ Bytes ElfFile::contents(const Section& section) const {
   return parsed_->prepared[index].get(prepare).bytes();
 }
 
+SparseReader ElfFile::sparse_reader() const { return SparseReader(parsed_->mapping.get()); }
+
 void ElfFile::release(Bytes part) const {
   const Bytes whole = parsed_->bytes;
   const std::less<> before;

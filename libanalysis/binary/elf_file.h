@@ -9,6 +9,7 @@
 #include "binary/architecture.h"
 #include "support/address.h"
 #include "support/byte_cursor.h"
+#include "support/sparse_reader.h"
 
 namespace proflens {
 
@@ -68,6 +69,8 @@ class ElfFile {
   // Inflated on first use, and kept. Empty if the section is absent or damaged. ".debug_x" also finds ".zdebug_x".
   [[nodiscard]] Bytes contents(std::string_view section_name) const;
   [[nodiscard]] Bytes contents(const Section& section) const;
+  // For bytes that come straight from the file.
+  [[nodiscard]] SparseReader sparse_reader() const;
   // Takes bytes that came straight from the file out of this process's memory. They stay readable.
   void release(Bytes part) const;
   // The same for the whole file, and for sections that were too large to inflate in memory.

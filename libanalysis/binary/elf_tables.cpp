@@ -45,25 +45,6 @@ ElfSymbols::ElfSymbols(const ElfFile& file, const Section* table)
   if (versions) versions_ = versions->stored;
 }
 
-ElfSymbol ElfSymbols::operator[](std::size_t index) const {
-  if (index >= size_) return {};
-  const std::uint8_t* row = rows_.data() + index * (wide_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-  const std::uint8_t* flags = row + (wide_ ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info));
-  ElfSymbol symbol;
-  symbol.name_offset = load<std::uint32_t>(row, order_);
-  symbol.value = wide_ ? load<std::uint64_t>(row + 8, order_) : load<std::uint32_t>(row + 4, order_);
-  symbol.size = wide_ ? load<std::uint64_t>(row + 16, order_) : load<std::uint32_t>(row + 8, order_);
-  symbol.type = ELF64_ST_TYPE(flags[0]);
-  symbol.binding = ELF64_ST_BIND(flags[0]);
-  symbol.is_hidden = ELF64_ST_VISIBILITY(flags[1]) != STV_DEFAULT;
-  const auto section = load<std::uint16_t>(flags + 2, order_);
-  if (section != SHN_UNDEF && section < SHN_LORESERVE && section < sections_.size()) {
-    symbol.section = &sections_[section];
-    if (relocatable_) symbol.value += symbol.section->address.value;
-  }
-  return symbol;
-}
-
 bool ElfSymbols::is_old_version(std::size_t index) const {
   constexpr std::uint16_t not_default = 0x8000;
   if (index < versions_.size() / 2) return (load<std::uint16_t>(&versions_[2 * index], order_) & not_default) != 0;
@@ -73,21 +54,13 @@ bool ElfSymbols::is_old_version(std::size_t index) const {
 }
 
 Relocations::Relocations(const ElfFile& file, const Section& table)
-    : file_(file), row_size_(file.pointer_size() * (table.type == SHT_RELA ? 3 : 2)) {
+    : order_(file.byte_order()),
+      word_size_(file.pointer_size()),
+      row_size_(word_size_ * (table.type == SHT_RELA ? 3 : 2)) {
   if (table.type != SHT_RELA && table.type != SHT_REL) return;
   rows_ = table.stored;
+  size_ = rows_.size() / row_size_;
   symbols_ = ElfSymbols(file, linked_section(file, table));
-}
-
-Relocation Relocations::operator[](std::size_t index) const {
-  ByteCursor row = file_.cursor(rows_.subspan(index * row_size_, row_size_));
-  const std::size_t word = file_.pointer_size();
-  Relocation relocation{row.word(word)};
-  const std::uint64_t info = row.word(word);
-  relocation.type = word == 8 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info);
-  relocation.symbol = word == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
-  if (!row.at_end()) relocation.addend = row.word(word);
-  return relocation;
 }
 
 void apply_relocations(const ElfFile& file, const Section& table, std::span<std::uint8_t> contents) {

@@ -1,26 +1,24 @@
 #include "binary/function_symbols.h"
 
 #include <elf.h>
+#include <llvm/ADT/Twine.h>
+#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
-#include <boost/sort/spreadsort/integer_sort.hpp>
-#include <deque>
+
 #include <tuple>
 
 namespace proflens {
 namespace {
 
-// Small, so that sorting is quick: names are read only for the symbols that are kept.
+// Small, so that sorting is quick.
 struct Candidate {
   Address start;
   std::uint32_t index = 0;
-  std::uint32_t name_offset = 0;
+
   // The row of the STT_FILE symbol that it comes under, or 0.
   std::uint32_t file_index : 28 = 0;
   std::uint32_t source : 4 = 0;
-
-  bool operator<(const Candidate& other) const { return start < other.start; }
-  std::uint64_t operator>>(unsigned bits) const { return start.value >> bits; }
 };
 
 // Mapping symbols such as $t and $x.1, and labels that the compiler made up.
@@ -34,11 +32,16 @@ std::string_view target_of_named_stub(std::string_view name) {
   return {};
 }
 
+struct MadeNames {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver{memory};
+};
+
 class Chooser {
  public:
   Chooser(const ElfFile& image, std::span<const SymbolSource> sources) : image_(image), sources_(sources) {
     for (std::size_t source = 0; source < sources.size(); ++source) gather(source);
-    boost::sort::spreadsort::integer_sort(candidates_.begin(), candidates_.end());
+    sort_by_address(candidates_, &Candidate::start);
   }
 
   SymbolTable table(const GotSlots& slots) {
@@ -52,14 +55,10 @@ class Chooser {
       symbols.push_back(symbol);
     };
     for (auto first = candidates_.begin(), last = first; first != candidates_.end(); first = last) {
-      last = std::find_if(first, candidates_.end(), [&](const Candidate& other) { return *first < other; });
+      last =
+          std::find_if(first, candidates_.end(), [&](const Candidate& other) { return other.start != first->start; });
       for (; stub != stubs.end() && stub->start <= first->start; ++stub) add(*stub);
-      // In order of address, rows and names lie all over their tables.
-      constexpr std::ptrdiff_t look_ahead = 12;
-      for (auto ahead = first; ahead != last && candidates_.end() - ahead > look_ahead; ++ahead) {
-        table_of(ahead[look_ahead]).prefetch_row(ahead[look_ahead].index);
-        table_of(ahead[look_ahead]).prefetch_name(ahead[look_ahead].name_offset);
-      }
+      for (auto next = first; next != last; ++next) look_ahead({next, candidates_.end()});
       const Candidate& best = preferred({first, last});
       Symbol symbol = symbol_of(best);
       if (symbol.end == symbol.start) {
@@ -91,8 +90,7 @@ class Chooser {
       if (may_be_marker && is_marker(symbols.name(symbol))) continue;
       // A hidden symbol was global in its object file, and a linker may list it under any file.
       const bool is_static = symbol.binding == STB_LOCAL && !symbol.is_hidden;
-      candidates_.push_back(
-          {*start, index, symbol.name_offset, is_static ? file_index : 0, static_cast<std::uint32_t>(source)});
+      candidates_.push_back({*start, index, is_static ? file_index : 0, static_cast<std::uint32_t>(source)});
     }
   }
 
@@ -100,6 +98,16 @@ class Chooser {
     return sources_[candidate.source].symbols;
   }
   [[nodiscard]] ElfSymbol row(const Candidate& candidate) const { return table_of(candidate)[candidate.index]; }
+
+  // In order of address, rows lie all over their table. Names are read only to choose between aliases.
+  void look_ahead(std::span<const Candidate> rest) const {
+    constexpr std::size_t to_name = 24, to_row = 2 * to_name;
+    if (rest.size() <= to_row) return;
+    table_of(rest[to_row]).prefetch_row(rest[to_row].index);
+    if (const Candidate& soon = rest[to_name];
+        soon.start == rest[to_name - 1].start || soon.start == rest[to_name + 1].start)
+      table_of(soon).prefetch_name(row(soon));
+  }
 
   // The alias that a programmer would write: malloc, not __libc_malloc; free, not cfree; strchr, not index.
   [[nodiscard]] const Candidate& preferred(std::span<const Candidate> aliases) const {
@@ -124,24 +132,31 @@ class Chooser {
   Symbol symbol_of(const Candidate& candidate) {
     const ElfSymbols& symbols = table_of(candidate);
     const ElfSymbol elf = row(candidate);
-    Symbol symbol{candidate.start, candidate.start + elf.size, symbols.name(elf)};
-    if (candidate.file_index != 0) symbol.file = symbols.name(symbols[candidate.file_index]);
-    // GCC's name for a unit that link-time optimisation put together.
-    if (symbol.file == "<artificial>") symbol.file = {};
+    Symbol symbol{candidate.start, candidate.start + elf.size, symbols.unread_name(elf)};
+    if (candidate.file_index != 0) {
+      // GCC's name for a unit that link-time optimisation put together.
+      if (const std::string_view file = symbols.name(symbols[candidate.file_index]); file != "<artificial>")
+        symbol.set_file(file);
+    }
     const Architecture architecture = image_.architecture();
     symbol.is_thumb = architecture == Architecture::arm && (elf.value & 1) != 0;
     if (architecture == Architecture::powerpc || architecture == Architecture::powerpc64) {
-      const std::string_view target = target_of_named_stub(symbol.name);
-      if (!target.empty()) return {symbol.start, symbol.end, stub_name(target), {}, true};
+      const std::string_view target = target_of_named_stub(symbol.name());
+      if (!target.empty()) return stub_symbol({symbol.start, symbol.end}, target);
     }
     return symbol;
   }
 
-  std::string_view stub_name(std::string_view target) { return made_names_->emplace_back(target).append("@plt"); }
+  Symbol stub_symbol(const PltStub& stub, std::string_view target) {
+    Symbol symbol{stub.start, stub.end, made_names_->saver.save(llvm::Twine(target) + "@plt")};
+    symbol.is_plt_stub = true;
+    symbol.is_thumb = stub.is_thumb;
+    return symbol;
+  }
 
   [[nodiscard]] std::string_view indirect_function_at(Address resolver) const {
     if (image_.architecture() == Architecture::arm) resolver.value &= ~std::uint64_t{1};
-    const auto [first, last] = std::equal_range(candidates_.begin(), candidates_.end(), Candidate{resolver});
+    const auto [first, last] = std::ranges::equal_range(candidates_, resolver, {}, &Candidate::start);
     std::vector<Candidate> aliases;
     std::copy_if(first, last, std::back_inserter(aliases),
                  [&](const Candidate& alias) { return row(alias).type == STT_GNU_IFUNC; });
@@ -152,19 +167,22 @@ class Chooser {
 
   std::vector<Symbol> stub_symbols(const GotSlots& slots) {
     std::vector<Symbol> symbols;
-    for (const PltStub& stub : find_plt_stubs(image_, slots)) {
+    const std::vector<PltStub> stubs = find_plt_stubs(image_, slots);
+    for (const PltStub& stub : stubs) prefetch(slots.at(stub.slot).symbol.rest_of_table.data(), 0);
+    for (const PltStub& stub : stubs) {
       const SlotTarget& target = slots.at(stub.slot);
-      const std::string_view name = target.symbol.empty() ? indirect_function_at(target.resolver) : target.symbol;
-      if (!name.empty()) symbols.push_back({stub.start, stub.end, stub_name(name), {}, true, stub.is_thumb});
+      std::string_view name = target.symbol.read();
+      if (name.empty()) name = indirect_function_at(target.resolver);
+      if (!name.empty()) symbols.push_back(stub_symbol(stub, name));
     }
-    std::ranges::stable_sort(symbols, {}, &Symbol::start);
+    sort_by_address(symbols, &Symbol::start);
     return symbols;
   }
 
   const ElfFile& image_;
   std::span<const SymbolSource> sources_;
   std::vector<Candidate> candidates_;
-  std::shared_ptr<std::deque<std::string>> made_names_ = std::make_shared<std::deque<std::string>>();
+  std::shared_ptr<MadeNames> made_names_ = std::make_shared<MadeNames>();
 };
 
 }  // namespace

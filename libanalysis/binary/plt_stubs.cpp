@@ -172,7 +172,7 @@ GotSlots read_got_slots(const ElfFile& image) {
       const Relocation relocation = relocations[index];
       const Address slot(relocation.offset);
       if (relocation.type == types->data || relocation.type == types->jump) {
-        slots[slot].symbol = relocations.symbols().name(relocations.symbols()[relocation.symbol]);
+        slots[slot].symbol = relocations.symbols().unread_name(relocations.symbols()[relocation.symbol]);
       } else if (relocation.type == types->indirect) {
         ByteCursor stored = image.cursor(image.bytes_at(slot));
         const std::size_t size = image.pointer_size();

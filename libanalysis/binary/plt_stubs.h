@@ -1,18 +1,19 @@
 // plt_stubs.h: the stubs through which a binary calls into libraries, and the GOT slots that they jump through.
 #pragma once
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 #include "binary/elf_file.h"
+#include "binary/symbol_table.h"
 
 namespace proflens {
 
 // What the dynamic linker stores in a slot: a symbol's address, or the choice of an indirect function's resolver.
 struct SlotTarget {
-  std::string_view symbol;
+  UnreadName symbol;
   Address resolver;
 };
-using GotSlots = std::map<Address, SlotTarget>;
+using GotSlots = absl::flat_hash_map<Address, SlotTarget>;
 
 [[nodiscard]] GotSlots read_got_slots(const ElfFile& image);
 

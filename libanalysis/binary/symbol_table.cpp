@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "binary/lazy.h"
+
 namespace proflens {
 namespace {
 
@@ -46,23 +48,41 @@ std::vector<Symbol> without_overlaps(const std::vector<Symbol>& symbols) {
 SymbolTable::SymbolTable(std::vector<Symbol> symbols, std::shared_ptr<const void> storage,
                          std::vector<SymbolLine> lines)
     : symbols_(std::move(symbols)), lines_(std::move(lines)), storage_(std::move(storage)) {
-  if (!std::ranges::is_sorted(symbols_, {}, &Symbol::start)) std::ranges::stable_sort(symbols_, {}, &Symbol::start);
-  drop_aliases_and_close_ends(symbols_);
-  const auto overlap = [](const Symbol& first, const Symbol& second) { return first.end > second.start; };
-  if (std::ranges::adjacent_find(symbols_, overlap) != symbols_.end()) symbols_ = without_overlaps(symbols_);
-  starts_.reserve(symbols_.size());
-  for (const Symbol& symbol : symbols_) starts_.push_back(symbol.start);
+  const auto is_untidy = [](const Symbol& first, const Symbol& second) {
+    return first.end <= first.start || first.end > second.start;
+  };
+  if (!symbols_.empty() && (symbols_.back().end <= symbols_.back().start ||
+                            std::ranges::adjacent_find(symbols_, is_untidy) != symbols_.end())) {
+    sort_by_address(symbols_, &Symbol::start);
+    drop_aliases_and_close_ends(symbols_);
+    if (std::ranges::adjacent_find(symbols_, is_untidy) != symbols_.end()) symbols_ = without_overlaps(symbols_);
+  }
+  index_ = {symbols_.size(), [&](std::size_t row) { return symbols_[row].start; }};
+}
+
+struct SymbolTable::Pieces {
+  [[nodiscard]] const Symbol* find(Address address) const {
+    const std::size_t count = std::ranges::upper_bound(starts, address) - starts.begin();
+    return count == 0
+               ? nullptr
+               : tables[count - 1].get([&] { return std::make_unique<SymbolTable>(read(count - 1)); })->find(address);
+  }
+
+  std::vector<Address> starts;
+  std::function<SymbolTable(std::size_t)> read;
+  std::vector<Lazy<std::unique_ptr<SymbolTable>>> tables{starts.size()};
+};
+
+SymbolTable SymbolTable::in_pieces(std::vector<Address> starts, std::function<SymbolTable(std::size_t)> read_piece) {
+  SymbolTable table;
+  table.pieces_ = std::make_shared<const Pieces>(Pieces{std::move(starts), std::move(read_piece)});
+  return table;
 }
 
 const Symbol* SymbolTable::find(Address address) const {
-  if (starts_.empty()) return nullptr;
-  // A binary search without branches, which would be mispredicted half of the time.
-  std::size_t first = 0;
-  for (std::size_t count = starts_.size(); count > 1; count -= count / 2) {
-    first += starts_[first + count / 2] <= address ? count / 2 : 0;
-  }
-  const Symbol& symbol = symbols_[first];
-  return symbol.start <= address && address < symbol.end ? &symbol : nullptr;
+  if (pieces_) return pieces_->find(address);
+  const std::size_t rows = index_.rows_up_to(address, [&](std::size_t row) { return symbols_[row].start; });
+  return rows > 0 && address < symbols_[rows - 1].end ? &symbols_[rows - 1] : nullptr;
 }
 
 const SymbolLine* SymbolTable::line_at(const Symbol& symbol, Address address) const {

@@ -1,57 +1,26 @@
 #include "model/profile_builder.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <tuple>
 
 #include "support/error.h"
 #include "support/input_limits.h"
+#include "support/row_index.h"
 
 namespace proflens {
 namespace {
 
 using Text = std::string_view;
 
-auto key_of(const Module& module) { return std::tuple(Text(module.path), Text(module.build_id)); }
-auto key_of(const std::string& file) { return std::tuple(Text(file)); }
-auto key_of(const Function& function) { return std::tuple(Text(function.name), function.module, function.file); }
-auto key_of(const Location& location) { return std::tuple(location.function, location.file, location.line); }
-auto key_of(const Thread& thread) { return std::tuple(thread.pid, thread.tid, Text(thread.name)); }
-
-// A hash index that holds only ids, so that no name is stored twice.
-template <class IdType, class Row>
-class RowIndex {
-  using Table = IdVector<IdType, Row>;
-  using Key = decltype(key_of(std::declval<const Row&>()));
-
- public:
-  explicit RowIndex(Table& table) : table_(table), ids_(0, Lookup{&table}, Lookup{&table}) {}
-
-  template <class MakeRow>
-  IdType intern(const Key& key, MakeRow make_row) {
-    for (; indexed_ < table_.size(); ++indexed_) ids_.insert(IdType(indexed_));
-    // Growing hashes every row again, so it goes in large steps.
-    if (4 * ids_.size() > 3 * ids_.capacity()) ids_.reserve(4 * ids_.size());
-    return *ids_.lazy_emplace(key, [&](const auto& construct) {
-      ++indexed_;
-      construct(table_.add(make_row()));
-    });
+struct KeyOf {
+  auto operator()(const Module& module) const { return std::tuple(Text(module.path), Text(module.build_id)); }
+  auto operator()(const std::string& file) const { return std::tuple(Text(file)); }
+  auto operator()(const Function& function) const {
+    return std::tuple(Text(function.name), function.module, function.file);
   }
-
- private:
-  struct Lookup {
-    using is_transparent = void;
-    const Table* table;
-
-    [[nodiscard]] Key key(IdType id) const { return key_of((*table)[id]); }
-    [[nodiscard]] static Key key(const Key& given) { return given; }
-    std::size_t operator()(const auto& item) const { return absl::Hash<Key>()(key(item)); }
-    bool operator()(const auto& left, const auto& right) const { return key(left) == key(right); }
-  };
-
-  Table& table_;
-  std::size_t indexed_ = 0;
-  absl::flat_hash_set<IdType, Lookup, Lookup> ids_;
+  auto operator()(const Location& location) const {
+    return std::tuple(location.function, location.file, location.line);
+  }
+  auto operator()(const Thread& thread) const { return std::tuple(thread.pid, thread.tid, Text(thread.name)); }
 };
 
 }  // namespace
@@ -64,11 +33,11 @@ struct ProfileBuilder::Indexes {
         locations(profile.locations),
         threads(profile.threads) {}
 
-  RowIndex<ModuleId, Module> modules;
-  RowIndex<FileId, std::string> files;
-  RowIndex<FunctionId, Function> functions;
-  RowIndex<LocationId, Location> locations;
-  RowIndex<ThreadId, Thread> threads;
+  RowIndex<ModuleId, Module, KeyOf> modules;
+  RowIndex<FileId, std::string, KeyOf> files;
+  RowIndex<FunctionId, Function, KeyOf> functions;
+  RowIndex<LocationId, Location, KeyOf> locations;
+  RowIndex<ThreadId, Thread, KeyOf> threads;
   std::size_t name_bytes = 0;
 };
 

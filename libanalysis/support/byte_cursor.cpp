@@ -24,7 +24,7 @@ auto read_leb128(ByteCursor& cursor, Decoder decode) {
 
 }  // namespace
 
-std::uint64_t ByteCursor::uleb128() { return read_leb128(*this, llvm::decodeULEB128); }
+std::uint64_t ByteCursor::long_uleb128() { return read_leb128(*this, llvm::decodeULEB128); }
 
 std::int64_t ByteCursor::sleb128() { return read_leb128(*this, llvm::decodeSLEB128); }
 

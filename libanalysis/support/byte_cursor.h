@@ -22,7 +22,7 @@ class ByteCursor {
   std::uint64_t u64() { return read<std::uint64_t>(); }
   // A pointer-sized value: `size` is 4 or 8.
   std::uint64_t word(std::size_t size) { return size == 8 ? u64() : u32(); }
-  std::uint64_t uleb128();
+  std::uint64_t uleb128() { return !at_end() && bytes_[position_] < 0x80 ? bytes_[position_++] : long_uleb128(); }
   std::int64_t sleb128();
   // Text up to a NUL, which is consumed.
   std::string_view c_string();
@@ -62,6 +62,7 @@ class ByteCursor {
   [[nodiscard]] Error error(std::string_view cause) const { return error_at_offset(file_, file_offset(), cause); }
 
  private:
+  std::uint64_t long_uleb128();
   [[noreturn]] void fail_short(std::uint64_t count, std::size_t element_size) const;
 
   Bytes bytes_;

@@ -9,12 +9,18 @@
 #include "support/shrink_guard.h"
 
 namespace proflens {
+namespace {
+
+// A FIFO that took the file's place would block.
+constexpr int read_only = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+
+}  // namespace
 
 std::shared_ptr<const MappedFile> MappedFile::open(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) throw system_error(path, "open");
   if (!S_ISREG(status.st_mode)) throw file_error(path, "not a regular file");
-  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const FileDescriptor file(::open(path.c_str(), read_only));
   if (!file) throw system_error(path, "open");
   return std::make_shared<const MappedFile>(file, path);
 }
@@ -22,6 +28,7 @@ std::shared_ptr<const MappedFile> MappedFile::open(const std::string& path) {
 MappedFile::MappedFile(const FileDescriptor& file, std::string name) : name_(std::move(name)) {
   struct stat status{};
   if (::fstat(file.get(), &status) != 0) throw system_error(name_, "read");
+  identity_ = {status.st_dev, status.st_ino};
   if (status.st_size == 0) return;
   const void* start = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) throw system_error(name_, "map");
@@ -44,6 +51,14 @@ void MappedFile::release(Bytes part) const {
 void MappedFile::require_intact() const {
   if (!bytes_.empty() && shrink_guard::has_shrunk(bytes_, name_))
     throw file_error(name_, "the file shrank while it was read");
+}
+
+FileDescriptor MappedFile::reopen() const {
+  FileDescriptor file(is_regular_file(name_) ? ::open(name_.c_str(), read_only) : -1);
+  struct stat status{};
+  const bool is_same = file && ::fstat(file.get(), &status) == 0 && status.st_dev == identity_.first &&
+                       status.st_ino == identity_.second;
+  return is_same ? std::move(file) : FileDescriptor();
 }
 
 bool is_regular_file(const std::string& path) {

@@ -25,10 +25,14 @@ class MappedFile {
   // Takes a part of bytes() out of this process's memory. It stays readable.
   void release(Bytes part) const;
   void require_intact() const;
+  // None is kept open, since a recording can name thousands of files. Empty if the name now leads elsewhere.
+  [[nodiscard]] FileDescriptor reopen() const;
 
  private:
   std::string name_;
   Bytes bytes_;
+  // Its device and inode.
+  std::pair<std::uint64_t, std::uint64_t> identity_;
 };
 
 [[nodiscard]] bool is_regular_file(const std::string& path);

@@ -12,6 +12,8 @@ inline constexpr std::size_t cache_line = 64;
 inline void prefetch(const void* base, std::size_t offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  // GCC takes a function that only prefetches for one with no effect, and drops the calls of it.
+  asm volatile("");
 }
 
 }  // namespace proflens

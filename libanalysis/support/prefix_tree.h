@@ -52,40 +52,45 @@ class PrefixTree {
     Label label;
     NodeId first_child;
   };
+  // It repeats the node's parent and label, so that a look-up misses the cache once.
   struct Slot {
-    std::uint32_t hash = 0;
+    NodeId parent;
+    std::uint32_t label = 0;
     NodeId node;
   };
 
-  NodeId hashed_child(NodeId parent, Label label) {
-    if (2 * used_slots_ >= slots_.size()) grow();
-    const std::uint64_t key = std::uint64_t{parent.index()} << 32 | std::bit_cast<std::uint32_t>(label);
-    const auto hash = static_cast<std::uint32_t>((key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32);
-    for (std::size_t at = hash;; ++at) {
+  // The slot that has the pair, or else the free one for it.
+  Slot& slot_for(NodeId parent, std::uint32_t label) {
+    const std::uint64_t key = std::uint64_t{parent.index()} << 32 | label;
+    for (std::size_t at = (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> hash_shift_;; ++at) {
       Slot& slot = slots_[at & (slots_.size() - 1)];
-      if (!slot.node) {
-        ++used_slots_;
-        slot = {hash, nodes_.add({parent, label, {}})};
-        return slot.node;
-      }
-      if (slot.hash == hash && nodes_[slot.node].parent == parent && nodes_[slot.node].label == label) return slot.node;
+      if (!slot.node || (slot.parent == parent && slot.label == label)) return slot;
     }
   }
 
+  NodeId hashed_child(NodeId parent, Label label) {
+    if (2 * used_slots_ >= slots_.size()) grow();
+    Slot& slot = slot_for(parent, std::bit_cast<std::uint32_t>(label));
+    if (slot.node) return slot.node;
+    ++used_slots_;
+    slot = {parent, std::bit_cast<std::uint32_t>(label), nodes_.add({parent, label, {}})};
+    return slot.node;
+  }
+
+  // The top bits of the hash pick the slot, so this reads and writes in order.
   void grow() {
-    std::vector<Slot> larger(std::max<std::size_t>(64, 2 * slots_.size()));
-    for (const Slot& slot : slots_) {
-      if (!slot.node) continue;
-      std::size_t at = slot.hash;
-      while (larger[at & (larger.size() - 1)].node) ++at;
-      larger[at & (larger.size() - 1)] = slot;
+    const std::vector<Slot> old =
+        std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(64, 2 * slots_.size())));
+    hash_shift_ = 64 - std::countr_zero(slots_.size());
+    for (const Slot& slot : old) {
+      if (slot.node) slot_for(slot.parent, slot.label) = slot;
     }
-    slots_ = std::move(larger);
   }
 
   IdVector<NodeId, Node> nodes_;
   std::vector<Slot> slots_;
   std::size_t used_slots_ = 0;
+  int hash_shift_ = 0;
 };
 
 }  // namespace proflens

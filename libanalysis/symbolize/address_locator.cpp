@@ -1,9 +1,8 @@
 #include "symbolize/address_locator.h"
 
 #include <algorithm>
-#include <boost/sort/spreadsort/integer_sort.hpp>
 
-#include "support/parallel.h"
+#include "support/ordered_pipeline.h"
 #include "symbolize/debug_findings.h"
 #include "symbolize/function_rows.h"
 #include "symbolize/source_frames.h"
@@ -23,28 +22,30 @@ Lookups look_up_symbols(const ModuleAddresses& module) {
   struct Given {
     Address address;
     std::uint32_t index;
-    bool operator<(const Given& other) const { return address < other.address; }
-    std::uint64_t operator>>(unsigned bits) const { return address.value >> bits; }
   };
   std::vector<Given> sorted;
   sorted.reserve(module.addresses.size());
   for (const Address address : module.addresses) sorted.push_back({address, static_cast<std::uint32_t>(sorted.size())});
-  boost::sort::spreadsort::integer_sort(sorted.begin(), sorted.end());
+  sort_by_address(sorted, &Given::address);
 
   Lookups lookups;
   lookups.rows.resize(sorted.size());
   const SymbolTable* table = sorted.empty() ? nullptr : module.code->symbol_table();
-  const std::span<const Symbol> symbols = table ? table->symbols() : std::span<const Symbol>();
-  auto symbol = symbols.begin();
   for (const Given& given : sorted) {
     if (lookups.addresses.empty() || lookups.addresses.back() != given.address) {
-      while (symbol != symbols.end() && symbol->end <= given.address) ++symbol;
       lookups.addresses.push_back(given.address);
-      lookups.symbols.push_back(symbol != symbols.end() && symbol->start <= given.address ? &*symbol : nullptr);
+      lookups.symbols.push_back(table ? table->find(given.address) : nullptr);
     }
     lookups.rows[given.index] = lookups.addresses.size() - 1;
   }
   return lookups;
+}
+
+std::vector<const Symbol*> distinct_symbols(const Lookups& lookups) {
+  std::vector<const Symbol*> symbols;
+  std::ranges::unique_copy(lookups.symbols, std::back_inserter(symbols));
+  std::erase(symbols, nullptr);
+  return symbols;
 }
 
 // A function is described by its first address, so that what is said of it does not depend on where samples fell.
@@ -64,7 +65,7 @@ SourceQuery source_query(const ModuleCode& code, const Lookups& lookups, const L
   return query;
 }
 
-// Adds one module's rows to the profile.
+// Adds one module's rows to the profile. Only locate() touches the builder.
 class ModuleLocator {
  public:
   ModuleLocator(ProfileBuilder& builder, const ModuleAddresses& module, Lookups lookups, const SourceQuery& query,
@@ -76,7 +77,7 @@ class ModuleLocator {
         query_(query),
         source_(source),
         keeps_lines_(options.lines && options.keep_line_costs),
-        rows_(builder, module_, table_, lookups_.symbols, source, options) {}
+        rows_(builder, module_, table_, distinct_symbols(lookups_), source, options) {}
 
   LocatedAddresses locate() {
     std::vector<FunctionId> functions(lookups_.addresses.size());
@@ -157,19 +158,30 @@ std::vector<LocatedAddresses> locate(ProfileBuilder& builder, std::span<const Mo
     queries[index] = source_query(*modules[index].code, lookups[index], options);
   });
   const std::vector<SourceFrames> sources = find_source_frames(queries, options);
-  std::vector<LocatedAddresses> located;
-  located.reserve(modules.size());
-  for (std::size_t index = 0; index < modules.size(); ++index) {
-    options.report("Naming functions", static_cast<double>(index) / static_cast<double>(modules.size()));
-    if (modules[index].addresses.empty()) {
-      located.emplace_back();
-      continue;
-    }
-    if (options.inlines && !sources[index].gap.empty())
-      note_incomplete_debug_info(builder.profile(), modules[index].module, sources[index].gap);
-    ModuleLocator locator(builder, modules[index], std::move(lookups[index]), queries[index], sources[index], options);
-    located.push_back(locator.locate());
-  }
+  std::vector<LocatedAddresses> located(modules.size());
+  struct Turn {
+    std::size_t index = 0;
+    std::optional<ModuleLocator> locator;
+  };
+  std::size_t next = 0;
+  run_ordered_pipeline<Turn>(
+      std::min<std::size_t>(resolve_jobs(options.jobs), modules.size()),
+      [&](Turn& turn) {
+        while (next < modules.size() && modules[next].addresses.empty()) ++next;
+        return (turn.index = next++) < modules.size();
+      },
+      [&](Turn& turn, std::size_t /*worker*/) {
+        const std::size_t index = turn.index;
+        turn.locator.emplace(builder, modules[index], std::move(lookups[index]), queries[index], sources[index],
+                             options);
+      },
+      [&](Turn& turn) {
+        const std::size_t index = turn.index;
+        options.report("Naming functions", static_cast<double>(index) / static_cast<double>(modules.size()));
+        if (options.inlines && !sources[index].gap.empty())
+          note_incomplete_debug_info(builder.profile(), modules[index].module, sources[index].gap);
+        located[index] = turn.locator->locate();
+      });
   return located;
 }
 

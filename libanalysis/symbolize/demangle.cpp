@@ -42,13 +42,18 @@ void append_rust_component(std::string_view text, std::string& name) {
   }
 }
 
+// Of a clone's suffix or a version. find_first_of() would make a call for each letter.
+std::size_t suffix_start(std::string_view symbol) { return std::min(symbol.find('.'), symbol.find('@')); }
+
 bool is_rust_hash(std::string_view component) {
   return component.size() == 17 && component.front() == 'h' && parse_integer<std::uint64_t>(component.substr(1), 16);
 }
 
 // _ZN, components with their lengths, of which the last is a hash, and E. LLVM would take it for C++.
 std::optional<std::string> demangle_legacy_rust(std::string_view symbol) {
-  if (!symbol.starts_with("_ZN") || !contains(symbol, "17h")) return std::nullopt;
+  if (!symbol.starts_with("_ZN") || !(symbol.ends_with('E') || suffix_start(symbol) < symbol.size()) ||
+      !contains(symbol, "17h"))
+    return std::nullopt;
   std::string name;
   for (std::string_view rest = symbol.substr(3);;) {
     const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
@@ -74,15 +79,16 @@ bool is_mangled(std::string_view symbol) {
 bool is_unique_in_binary(std::string_view symbol) {
   if (symbol.starts_with("_R") || demangle_legacy_rust(symbol)) return true;
   // C++ marks what is local to a file with an unnamed namespace, with Clang's $_N, or with an L before a name's length.
-  const auto marks_static = [](char letter, char next) { return letter == 'L' && next >= '0' && next <= '9'; };
-  return !contains(symbol, "_GLOBAL__N") && !contains(symbol, "$_") &&
-         std::ranges::adjacent_find(symbol, marks_static) == symbol.end();
+  for (std::size_t at = symbol.find('L'); at < symbol.size() - 1; at = symbol.find('L', at + 1)) {
+    if (symbol[at + 1] >= '0' && symbol[at + 1] <= '9') return false;
+  }
+  return !contains(symbol, "GLOBAL__N") && !contains(symbol, "$_");
 }
 
 std::string demangle(std::string_view symbol) {
   if (!is_mangled(symbol) || symbol.size() > longest_demangled_symbol) return std::string(symbol);
   if (std::optional<std::string> name = demangle_legacy_rust(symbol)) return std::move(*name);
-  const std::string_view plain = symbol.substr(0, symbol.find_first_of(".@"));
+  const std::string_view plain = symbol.substr(0, suffix_start(symbol));
   std::optional<std::string> name = plain[1] == 'R' ? demangle_rust(plain) : demangle_cpp(plain);
   return name ? std::move(name->append(symbol.substr(plain.size()))) : std::string(symbol);
 }

@@ -14,16 +14,28 @@ FunctionRows::FunctionRows(ProfileBuilder& builder, ModuleId module, const Symbo
       module_(module),
       table_(table),
       options_(options),
-      has_inlines_(options.inlines && !source.functions.empty()) {
+      has_inlines_(options.inlines && !source.functions.empty()),
+      mangled_ids_(mangled_, 2 * (symbols.size() + source.functions.size())) {
+  mangled_.reserve(symbols.size() + source.functions.size());
   for (std::size_t index = 0; index < symbols.size(); ++index) {
-    const Symbol* symbol = symbols[index];
-    if (symbol && (index == 0 || symbol != symbols[index - 1]) && is_mangled(symbol->name)) mangled_[symbol->name];
+    constexpr std::size_t look_ahead = 8;
+    if (index + look_ahead < symbols.size()) symbols[index + look_ahead]->prefetch_name();
+    if (const std::string_view name = symbols[index]->name(); is_mangled(name)) id_of(name);
   }
   for (const SourceFunction* function : source.functions) {
-    if (is_mangled(function->name)) mangled_[function->name];
+    if (is_mangled(function->name)) id_of(function->name);
   }
-  demangle_all();
+  constexpr std::size_t batch = 1024;
+  parallel_for((mangled_.size() + batch - 1) / batch, options_.jobs, [&](std::size_t number) {
+    for (std::size_t index = number * batch; index < std::min(mangled_.size(), (number + 1) * batch); ++index)
+      describe(mangled_[MangledId(index)]);
+  });
   share_declarations(source);
+}
+
+void FunctionRows::describe(Mangled& entry) const {
+  entry.is_unique = is_unique_in_binary(entry.name);
+  entry.demangled = options_.demangle ? demangle(entry.name) : std::string(entry.name);
 }
 
 // Units can spell a header's path differently, and some copies of a function have no debug information. This goes by
@@ -32,28 +44,14 @@ void FunctionRows::share_declarations(const SourceFrames& source) {
   absl::flat_hash_map<std::string_view, const SourceFunction*> first;
   for (const SourceFunction* function : source.functions) {
     if (function->file.empty() || !is_mangled(function->name)) continue;
-    const Mangled& entry = mangled_.at(function->name);
+    const Mangled& entry = mangled_[id_of(function->name)];
     if (entry.is_unique) first.try_emplace(entry.demangled, function);
   }
   if (first.empty()) return;
-  for (auto& [name, entry] : mangled_) {
+  for (Mangled& entry : mangled_) {
     const auto found = entry.is_unique ? first.find(entry.demangled) : first.end();
     if (found != first.end()) entry.declared = found->second;
   }
-}
-
-void FunctionRows::demangle_all() {
-  std::vector<std::pair<const std::string_view, Mangled>*> entries;
-  entries.reserve(mangled_.size());
-  for (auto& entry : mangled_) entries.push_back(&entry);
-  constexpr std::size_t batch = 256;
-  parallel_for((entries.size() + batch - 1) / batch, options_.jobs, [&](std::size_t number) {
-    for (std::size_t index = number * batch; index < std::min(entries.size(), (number + 1) * batch); ++index) {
-      auto& [name, entry] = *entries[index];
-      entry.is_unique = is_unique_in_binary(name);
-      entry.demangled = options_.demangle ? demangle(name) : name;
-    }
-  });
 }
 
 FileId FunctionRows::file(std::string_view path) {
@@ -67,9 +65,8 @@ FunctionId FunctionRows::add(std::string_view name, std::string_view path, std::
                              bool path_is_object_file) {
   std::string_view shown = name;
   if (is_mangled(name)) {
-    const auto [found, added] = mangled_.try_emplace(name);
-    Mangled& entry = found->second;
-    if (added) entry = {options_.demangle ? demangle(name) : std::string(name), nullptr, is_unique_in_binary(name)};
+    Mangled& entry = mangled_[id_of(name)];
+    if (entry.demangled.empty()) describe(entry);
     shown = entry.demangled;
     if (entry.is_unique && path_is_object_file) path = {};
     if (entry.declared) std::tie(path, line) = std::tie(entry.declared->file, entry.declared->line);
@@ -86,14 +83,14 @@ FunctionId FunctionRows::of(const Symbol& symbol, const SourceFrame* first) {
   if (described && !described->file.empty()) {
     // Instances of a template for different lambdas can share both name and line.
     if (has_inlines_ && !is_mangled(described->name) && !contains(described->name, "lambda")) {
-      symbol_names_.try_emplace({described->name, described->file, described->line}, symbol.name);
+      symbol_names_.try_emplace({described->name, described->file, described->line}, symbol.name());
     }
-    return add(symbol.name, described->file, described->line);
+    return add(symbol.name(), described->file, described->line);
   }
   const bool has_line = first && !first->file.empty();
-  const std::string_view path = has_line ? first->file : symbol.file;
-  if (has_inlines_) undeclared_files_.try_emplace(symbol.name, path);
-  return add(symbol.name, path, 0, !has_line);
+  const std::string_view path = has_line ? first->file : symbol.file();
+  if (has_inlines_) undeclared_files_.try_emplace(symbol.name(), path);
+  return add(symbol.name(), path, 0, !has_line);
 }
 
 // Debug information may know a function by an alias of its symbol, or without the parameters of its mangled name.
@@ -103,7 +100,7 @@ std::string_view FunctionRows::symbol_name_of(const SourceFunction& function) co
   const auto sampled = symbol_names_.find(Declaration(function.name, function.file, function.line));
   std::string_view name = function.name;
   if (copy && copy->start == function.standalone_copy) {
-    name = copy->name;
+    name = copy->name();
   } else if (sampled != symbol_names_.end()) {
     name = sampled->second;
   }

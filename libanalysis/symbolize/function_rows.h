@@ -6,13 +6,14 @@
 #include <tuple>
 
 #include "model/profile_builder.h"
+#include "support/row_index.h"
 #include "symbolize/source_frames.h"
 
 namespace proflens {
 
 class FunctionRows {
  public:
-  // Demangles, in parallel, the names of the `symbols` (of which some may be null) and the functions of `source`.
+  // Demangles, in parallel, the names of the `symbols` and of the functions of `source`. It does not yet use `builder`.
   FunctionRows(ProfileBuilder& builder, ModuleId module, const SymbolTable* table,
                std::span<const Symbol* const> symbols, const SourceFrames& source, const LoadOptions& options);
 
@@ -23,14 +24,22 @@ class FunctionRows {
 
  private:
   struct Mangled {
+    std::string_view name;
     std::string demangled;
     // For a name that only one function can have: its first declaration.
     const SourceFunction* declared = nullptr;
     bool is_unique = false;
   };
+  struct NameOf {
+    std::string_view operator()(const Mangled& entry) const { return entry.name; }
+  };
+  using MangledId = Id<struct MangledTag>;
   using Declaration = std::tuple<std::string_view, std::string_view, std::uint32_t>;
 
-  void demangle_all();
+  MangledId id_of(std::string_view mangled) {
+    return mangled_ids_.intern(mangled, [&] { return Mangled{mangled}; });
+  }
+  void describe(Mangled& entry) const;
   void share_declarations(const SourceFrames& source);
   [[nodiscard]] std::string_view symbol_name_of(const SourceFunction& function) const;
   FunctionId add(std::string_view name, std::string_view path, std::uint32_t line, bool path_is_object_file = false);
@@ -40,7 +49,8 @@ class FunctionRows {
   const SymbolTable* table_;
   const LoadOptions& options_;
   bool has_inlines_;
-  absl::flat_hash_map<std::string_view, Mangled> mangled_;
+  IdVector<MangledId, Mangled> mangled_;
+  RowIndex<MangledId, Mangled, NameOf> mangled_ids_;
   // By where the text is, which saves hashing a long path for every frame.
   absl::flat_hash_map<const char*, FileId> files_;
   absl::flat_hash_map<const SourceFunction*, FunctionId> functions_;

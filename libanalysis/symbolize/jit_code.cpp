@@ -92,7 +92,7 @@ class DumpParser {
       return;
     }
     std::ranges::stable_sort(lines, {}, &SymbolLine::start);
-    if (!lines.empty()) symbol.file = lines.front().file;
+    if (!lines.empty()) symbol.set_file(lines.front().file);
     code_.lines.insert(code_.lines.end(), lines.begin(), lines.end());
   }
 

@@ -10,6 +10,8 @@
 namespace proflens {
 namespace {
 
+bool is_code(char type) { return type == 't' || type == 'T' || type == 'w' || type == 'W'; }
+
 // "ADDRESS TYPE NAME", and for a module's symbol a tab and "[MODULE]".
 struct Entry {
   Address address;
@@ -17,7 +19,7 @@ struct Entry {
   std::string_view name;
   std::string_view module;
 
-  [[nodiscard]] bool is_code() const { return type == 't' || type == 'T' || type == 'w' || type == 'W'; }
+  [[nodiscard]] bool is_own() const { return module.empty() && address != Address(); }
 };
 
 std::optional<Entry> parse_entry(std::string_view line) {
@@ -51,77 +53,107 @@ bool is_better_alias(std::string_view name, std::string_view other) {
 }
 
 // Symbols have no sizes: each reaches to the next entry of any kind.
-class PartBuilder {
- public:
-  void reserve(std::size_t count) { symbols_.reserve(count); }
-
-  void add(const Entry& entry) {
-    if (!symbols_.empty() && symbols_.back().end == Address() && entry.address > symbols_.back().start &&
+std::vector<Symbol> symbols_of(std::vector<Entry> entries) {
+  sort_by_address(entries, &Entry::address);
+  std::vector<Symbol> symbols;
+  for (const Entry& entry : entries) {
+    if (!symbols.empty() && symbols.back().end == Address() && entry.address > symbols.back().start &&
         !entry.name.starts_with('$')) {
-      symbols_.back().end = entry.address;
+      symbols.back().end = entry.address;
     }
-    if (!entry.is_code()) return;
-    lowest_ = std::min(lowest_, entry.address);
-    if (names_no_function(entry.name)) return;
-    if (symbols_.empty() || symbols_.back().start != entry.address) {
-      symbols_.push_back({entry.address, Address(), entry.name});
-    } else if (is_better_alias(entry.name, symbols_.back().name)) {
-      symbols_.back().name = entry.name;
+    if (!is_code(entry.type) || names_no_function(entry.name)) continue;
+    if (symbols.empty() || symbols.back().start != entry.address) {
+      symbols.emplace_back(entry.address, Address(), entry.name);
+    } else if (is_better_alias(entry.name, symbols.back().name())) {
+      symbols.back() = {entry.address, symbols.back().end, entry.name};
     }
   }
+  if (!symbols.empty() && symbols.back().end == Address())
+    symbols.back().end = Address(symbols.back().start.value | 0xfff) + 1;
+  return symbols;
+}
 
-  [[nodiscard]] bool empty() const { return symbols_.empty(); }
+std::vector<Entry> own_entries(std::string_view text) {
+  std::vector<Entry> entries;
+  for (LineReader lines(text, "kallsyms"); const auto line = lines.next();) {
+    if (const std::optional<Entry> entry = parse_entry(*line); entry && entry->is_own()) entries.push_back(*entry);
+  }
+  return entries;
+}
 
-  Kallsyms::Part finish(const std::shared_ptr<const void>& storage) {
-    Symbol& last = symbols_.back();
-    if (last.end == Address()) last.end = Address(last.start.value | 0xfff) + 1;
-    return {lowest_, std::make_shared<SymbolTable>(std::move(symbols_), storage)};
+// The kernel's own lines come in order of address, and samples fall in few of them. So they are only cut into pieces,
+// each of which begins with a function.
+class OwnLines {
+ public:
+  // Takes a line without parsing it, if it plainly goes on with the piece.
+  bool take_unparsed(std::string_view line) {
+    constexpr std::size_t lines_per_piece = 32;
+    const std::size_t width = last_digits_.size();
+    if (starts_.empty() || line.size() < width + 4 || line[width] != ' ' || line.back() == ']' || line.back() == ' ' ||
+        (lines_in_piece_ >= lines_per_piece && is_code(line[width + 1])) || line.substr(0, width) < last_digits_)
+      return false;
+    last_digits_ = line.substr(0, width);
+    ++lines_in_piece_;
+    return true;
+  }
+
+  void take(std::string_view line, const Entry& entry) {
+    line = trim(line);
+    const std::string_view digits = line.substr(0, line.find(' '));
+    const std::string_view before = std::exchange(last_digits_, digits);
+    is_ordered_ = is_ordered_ && (before.empty() || (digits.size() == before.size() && digits >= before));
+    if (digits == before && !starts_.empty()) return;
+    if (!is_code(entry.type) || names_no_function(entry.name)) return;
+    starts_.push_back(entry.address);
+    first_lines_.push_back(line);
+    lines_in_piece_ = 0;
+  }
+
+  // Null if there is no function.
+  std::shared_ptr<const SymbolTable> table(std::string_view text, const std::shared_ptr<const void>& storage) && {
+    if (starts_.empty()) return nullptr;
+    if (!is_ordered_) return std::make_shared<SymbolTable>(symbols_of(own_entries(text)), storage);
+    const auto read_piece = [text, storage, lines = std::move(first_lines_)](std::size_t piece) {
+      // With the next piece's first line, which ends the last symbol.
+      const std::string_view last = piece + 1 < lines.size() ? lines[piece + 1] : text;
+      return SymbolTable(symbols_of(own_entries({lines[piece].data(), last.data() + last.size()})), storage);
+    };
+    return std::make_shared<SymbolTable>(SymbolTable::in_pieces(std::move(starts_), read_piece));
   }
 
  private:
-  std::vector<Symbol> symbols_;
-  Address lowest_{UINT64_MAX};
+  std::vector<Address> starts_;
+  std::vector<std::string_view> first_lines_;
+  std::string_view last_digits_;
+  std::size_t lines_in_piece_ = 0;
+  bool is_ordered_ = true;
 };
 
 }  // namespace
 
 Kallsyms::Kallsyms(std::string_view text, const std::shared_ptr<const void>& storage) : text_(text), storage_(storage) {
-  // The kernel's own symbols come in order of address, so they need no list of their own. Those of modules do not.
-  std::map<std::string_view, std::vector<Entry>> unordered;
-  std::map<std::string_view, PartBuilder> builders;
-  PartBuilder& kernel = builders[""];
-  constexpr std::size_t typical_line_bytes = 40;
-  kernel.reserve(text.size() / typical_line_bytes);
-  Address previous;
-  LineReader lines(text, "kallsyms");
-  while (const auto line = lines.next()) {
+  OwnLines own;
+  std::map<std::string_view, std::vector<Entry>> modules;
+  for (LineReader lines(text, "kallsyms"); const auto line = lines.next();) {
+    if (own.take_unparsed(*line)) continue;
     const std::optional<Entry> entry = parse_entry(*line);
     if (!entry) continue;
-    if (entry->address == Address()) {
+    if (entry->is_own()) {
+      own.take(*line, *entry);
+    } else if (entry->address == Address()) {
       has_hidden_symbols_ = true;
-    } else if (!entry->module.empty()) {
-      unordered[entry->module].push_back(*entry);
-    } else if (entry->address >= previous) {
-      previous = entry->address;
-      kernel.add(*entry);
     } else {
-      unordered[""];
+      modules[entry->module].push_back(*entry);
     }
   }
-  if (const auto own = unordered.find(""); own != unordered.end()) {
-    kernel = {};
-    for (lines = LineReader(text, "kallsyms"); const auto line = lines.next();) {
-      const std::optional<Entry> entry = parse_entry(*line);
-      if (entry && entry->module.empty() && entry->address != Address()) own->second.push_back(*entry);
+  if (auto table = std::move(own).table(text, storage)) parts_[""].symbols = std::move(table);
+  for (auto& [name, entries] : modules) {
+    Address lowest(UINT64_MAX);
+    for (const Entry& entry : entries) {
+      if (is_code(entry.type)) lowest = std::min(lowest, entry.address);
     }
-  }
-  for (auto& [name, entries] : unordered) {
-    std::ranges::stable_sort(entries, {}, &Entry::address);
-    PartBuilder& builder = builders[name];
-    for (const Entry& entry : entries) builder.add(entry);
-  }
-  for (auto& [name, builder] : builders) {
-    if (!builder.empty()) parts_[name] = builder.finish(storage);
+    std::vector<Symbol> symbols = symbols_of(std::move(entries));
+    if (!symbols.empty()) parts_[name] = {lowest, std::make_shared<SymbolTable>(std::move(symbols), storage)};
   }
 }
 

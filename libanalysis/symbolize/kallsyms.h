@@ -13,6 +13,7 @@ namespace proflens {
 class Kallsyms {
  public:
   struct Part {
+    // Of a module's code.
     Address lowest;
     std::shared_ptr<const SymbolTable> symbols;
   };

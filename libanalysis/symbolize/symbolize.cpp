@@ -51,7 +51,7 @@ bool is_call(const RawProfile& raw, const RawProfile::Branch& branch) {
   const RawFrame& to = raw.frames[branch.to];
   const Symbol* callee = symbol_of(raw, to);
   if (!callee || callee->start != to.address || !from.has_code()) return false;
-  if (from.module != to.module || symbol_of(raw, from) != callee) return !contains(callee->name, ".cold");
+  if (from.module != to.module || symbol_of(raw, from) != callee) return !contains(callee->name(), ".cold");
   const Binary* binary = raw.code[from.module].binary.get();
   return binary && is_call_instruction(*binary, from.address);
 }

@@ -2,6 +2,8 @@
 
 #include <llvm/BinaryFormat/Dwarf.h>
 
+#include <algorithm>
+
 namespace proflens {
 namespace {
 
@@ -20,9 +22,10 @@ FrameProgram::FrameProgram(const FrameDescription& description, const ElfFile& f
   if (description.return_column >= register_count) throw file_error(file.path(), "unknown return address register");
   rule_.return_column = description.return_column;
   rule_.is_signal_frame = description.is_signal_frame;
-  for (ByteCursor initial(description.initial_instructions, file.byte_order(), file.path()); !initial.at_end();)
-    step(initial);
-  initial_ = rule_.registers;
+  for (ByteCursor common = file.cursor(description.initial_instructions); !common.at_end();) step(common);
+  for (std::uint64_t number = 0; number < register_count; ++number) {
+    if (rule_.registers[number].kind != unchanged) initial_.push_back({number, rule_.registers[number]});
+  }
 }
 
 const UnwindRule& FrameProgram::run_to(Address address) {
@@ -45,6 +48,18 @@ void FrameProgram::step(ByteCursor& cursor) {
   }
 }
 
+Recovery FrameProgram::initial(std::uint64_t number) const {
+  const auto found = std::ranges::find(initial_, number, &Saved::number);
+  return found == initial_.end() ? Recovery() : found->recovery;
+}
+
+void FrameProgram::restore_state() {
+  for (; overwritten_.size() > remembered_.back().earlier_changes; overwritten_.pop_back())
+    rule_.registers[overwritten_.back().number] = overwritten_.back().recovery;
+  rule_.cfa = remembered_.back().cfa;
+  remembered_.pop_back();
+}
+
 bool FrameProgram::run_on_state(std::uint8_t opcode, ByteCursor& cursor) {
   switch (opcode) {
     case DW_CFA_nop:
@@ -65,12 +80,11 @@ bool FrameProgram::run_on_state(std::uint8_t opcode, ByteCursor& cursor) {
       break;
     case DW_CFA_remember_state:
       if (remembered_.size() == most_remembered_states) throw cursor.error("too many remembered states");
-      remembered_.push_back(rule_);
+      remembered_.push_back({rule_.cfa, overwritten_.size()});
       break;
     case DW_CFA_restore_state:
       if (remembered_.empty()) throw cursor.error("no state to restore");
-      rule_ = remembered_.back();
-      remembered_.pop_back();
+      restore_state();
       break;
     case DW_CFA_def_cfa_offset:
       rule_.cfa.offset = static_cast<std::int64_t>(cursor.uleb128());

@@ -3,7 +3,8 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <ranges>
+
+#include "support/prefetch.h"
 
 namespace proflens {
 namespace {
@@ -27,9 +28,36 @@ EntryBody take_entry(ByteCursor& cursor) {
 
 }  // namespace
 
+inline FrameSection::Entry FrameSection::entry_at(std::size_t row) const {
+  if (contents_.table.empty()) return contents_.own_table[row];
+  const auto field = [&](std::size_t offset) {
+    return contents_.table_base + load<std::int32_t>(&contents_.table[8 * row + offset], contents_.byte_order);
+  };
+  return {field(0), field(4) - contents_.address};
+}
+
+inline bool FrameSection::is_open() const {
+  return file_ && opened_.get([this] {
+    open();
+    return true;
+  });
+}
+
+void FrameSection::prepare(Address address, Depth depth) const {
+  if (!is_open()) return;
+  if (depth == Depth::index) {
+    contents_.index.prepare(address);
+  } else if (depth == Depth::table) {
+    const std::size_t row = contents_.index.row_near(address);
+    prefetch(contents_.table.data(), 8 * row - 8);
+    prefetch(contents_.table.data(), 8 * row + cache_line - 8);
+  } else if (const std::optional<std::uint64_t> offset = offset_for(address)) {
+    prefetch(contents_.bytes.data(), *offset);
+    prefetch(contents_.bytes.data(), *offset + cache_line);
+  }
+}
+
 std::optional<FrameDescription> FrameSection::find(Address address) const {
-  if (!file_) return std::nullopt;
-  std::call_once(opened_, [this] { open(); });
   const std::optional<std::uint64_t> offset = offset_for(address);
   if (!offset) return std::nullopt;
   ByteCursor cursor =
@@ -48,12 +76,14 @@ void FrameSection::open() const {
     } else if (const Section* section = file_->section(".eh_frame")) {
       contents_ = {section->stored, section->address};
     }
-    if (contents_.table.empty()) build_index();
+    if (contents_.table.empty()) build_table();
   } catch (const Error&) {
     // The entries before the damage still serve.
     contents_.table = {};
   }
-  std::ranges::stable_sort(contents_.index, {}, &Entry::start);
+  sort_by_address(contents_.own_table, &Entry::start);
+  const std::size_t rows = contents_.table.empty() ? contents_.own_table.size() : contents_.table.size() / 8;
+  contents_.index = {rows, [&](std::size_t row) { return entry_at(row).start; }};
 }
 
 void FrameSection::use_header(const Segment& header) const {
@@ -66,31 +96,24 @@ void FrameSection::use_header(const Segment& header) const {
   const std::uint64_t count = read_pointer(cursor, encodings[1]).value;
   contents_.table = cursor.take_array(count, 8);
   contents_.table_base = header.address;
+  contents_.byte_order = file_->byte_order();
 }
 
-void FrameSection::build_index() const {
+void FrameSection::build_table() const {
   ByteCursor cursor(contents_.bytes, file_->byte_order(), file_->path(), contents_.address.value);
   while (cursor.remaining() >= 4 && load<std::uint32_t>(cursor.rest().data(), file_->byte_order()) != 0) {
     const std::uint64_t offset = cursor.position();
     // The linker leaves the descriptions of discarded code at address 0.
     const std::optional<FrameDescription> description = parse(cursor);
     if (description && description->range.start != Address())
-      contents_.index.push_back({description->range.start, offset});
+      contents_.own_table.push_back({description->range.start, offset});
   }
 }
 
 std::optional<std::uint64_t> FrameSection::offset_for(Address address) const {
-  if (contents_.table.empty()) {
-    const auto after = std::ranges::upper_bound(contents_.index, address, {}, &Entry::start);
-    return after == contents_.index.begin() ? std::nullopt : std::optional(std::prev(after)->offset);
-  }
-  const auto field = [&](std::uint32_t row, std::size_t column) {
-    return contents_.table_base +
-           load<std::int32_t>(contents_.table.data() + std::size_t{8} * row + 4 * column, file_->byte_order());
-  };
-  const auto rows = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(contents_.table.size() / 8));
-  const auto after = std::ranges::upper_bound(rows, address, {}, [&](std::uint32_t row) { return field(row, 0); });
-  return after == rows.begin() ? std::nullopt : std::optional(field(*after - 1, 1) - contents_.address);
+  if (!is_open()) return std::nullopt;
+  const std::size_t rows = contents_.index.rows_up_to(address, [&](std::size_t row) { return entry_at(row).start; });
+  return rows == 0 ? std::nullopt : std::optional(entry_at(rows - 1).offset);
 }
 
 std::optional<FrameDescription> FrameSection::parse(ByteCursor& cursor) const {

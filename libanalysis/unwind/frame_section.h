@@ -1,10 +1,11 @@
 // frame_section.h: finds the frame description for an address in .eh_frame or .debug_frame.
 #pragma once
 
-#include <mutex>
 #include <vector>
 
 #include "binary/elf_file.h"
+#include "binary/lazy.h"
+#include "support/address_order.h"
 #include "support/byte_cursor.h"
 #include "unwind/unwind_rule.h"
 
@@ -24,10 +25,14 @@ struct FrameDescription {
 class FrameSection {
  public:
   enum class Kind { eh_frame, debug_frame };
+  // What a look-up reads. Each tells where the next is.
+  enum class Depth { index, table, description };
 
   // Nothing is read until the first look-up. `file` may be null.
   FrameSection(const ElfFile* file, Kind kind) : file_(file), kind_(kind) {}
 
+  // Asks for memory that find() will read.
+  void prepare(Address address, Depth depth) const;
   // Throws an Error if the entry is damaged. Safe to call from several threads.
   [[nodiscard]] std::optional<FrameDescription> find(Address address) const;
 
@@ -39,15 +44,20 @@ class FrameSection {
   struct Contents {
     Bytes bytes;
     Address address;
-    // The sorted table of .eh_frame_hdr, searched in place; or else an index of our own.
+    // The sorted table of .eh_frame_hdr, searched in place; or else one of our own.
     Bytes table;
     Address table_base;
-    std::vector<Entry> index;
+    std::endian byte_order = std::endian::native;
+    std::vector<Entry> own_table;
+    AddressIndex index;
   };
 
+  // False if there is no file.
+  bool is_open() const;
   void open() const;
   void use_header(const Segment& header) const;
-  void build_index() const;
+  void build_table() const;
+  [[nodiscard]] Entry entry_at(std::size_t row) const;
   [[nodiscard]] std::optional<std::uint64_t> offset_for(Address address) const;
   // Empty for a common entry or a terminator. Leaves `cursor` at the next entry.
   [[nodiscard]] std::optional<FrameDescription> parse(ByteCursor& cursor) const;
@@ -58,7 +68,7 @@ class FrameSection {
 
   const ElfFile* file_;
   Kind kind_;
-  mutable std::once_flag opened_;
+  Lazy<bool> opened_;
   mutable Contents contents_;
 };
 

@@ -103,7 +103,7 @@ std::optional<UnwindRule> UnwindTable::rule_from_code(Address address) const {
   const Symbol* symbol = binary_.symbols().find(address);
   const Address entry(file.entry_point().value & ~std::uint64_t{file.architecture() == Architecture::arm ? 1U : 0U});
   if (entry != Address() && address - entry < entry_code_bytes &&
-      (!symbol || symbol->start == entry || symbol->name == "_dl_start_user")) {
+      (!symbol || symbol->start == entry || symbol->name() == "_dl_start_user")) {
     UnwindRule rule = rule_at_entry(abi_);
     rule.registers[rule.return_column] = {Recovery::Kind::undefined};
     return rule;

@@ -10,6 +10,10 @@ class UnwindTable {
  public:
   explicit UnwindTable(const Binary& binary);
 
+  using Depth = FrameSection::Depth;
+
+  // Asks for memory that a look-up will read.
+  void prepare(Address address, Depth depth) const { eh_frame_.prepare(address, depth); }
   // For a return address, ask about the byte before it. Damaged tables give no rule.
   [[nodiscard]] std::optional<UnwindRule> rule_at(Address address) const;
   [[nodiscard]] CompactRule compact_rule_at(Address address) const;

@@ -33,11 +33,9 @@ Evaluated recover(const Recovery& recovery, std::optional<std::uint64_t> current
   }
 }
 
-Step failure(const Evaluated& missing) {
-  return {missing.beyond_dump ? FrameKind::ran_out_of_dump : FrameKind::lacked_unwind_rule};
+FrameKind failure(const Evaluated& missing) {
+  return missing.beyond_dump ? FrameKind::ran_out_of_dump : FrameKind::lacked_unwind_rule;
 }
-
-}  // namespace
 
 FrameState frame_state(const Registers& registers, const Abi& abi) {
   return {registers.program_counter.value, registers.get(abi.stack_pointer).value_or(0),
@@ -45,13 +43,9 @@ FrameState frame_state(const Registers& registers, const Abi& abi) {
           abi.has_link_register ? registers.get(abi.return_address).value_or(0) : 0};
 }
 
-void update_registers(Registers& registers, const FrameState& state, const Abi& abi) {
-  registers.program_counter = ProcessAddress(state.program_counter);
-  registers.set(abi.stack_pointer, state.stack_pointer);
-  registers.set(abi.frame_pointer, state.frame_pointer);
-}
-
-Step step_by_rule(Registers& registers, const UnwindRule& rule, const Abi& abi, const StackDump& dump) {
+// Gives the marker if there is no caller.
+std::optional<FrameKind> move_to_caller(Registers& registers, const UnwindRule& rule, const Abi& abi,
+                                        const StackDump& dump) {
   if (!abi.has_link_register) registers.set(abi.return_address, registers.program_counter.value);
   const Evaluated cfa = recover(rule.cfa, std::nullopt, std::nullopt, registers, dump);
   if (!cfa.value) return failure(cfa);
@@ -69,27 +63,60 @@ Step step_by_rule(Registers& registers, const UnwindRule& rule, const Abi& abi, 
   const auto before = registers.get(abi.stack_pointer);
   const auto after = caller.get(abi.stack_pointer);
   const bool stands_still = after == before && caller.program_counter == registers.program_counter;
-  if (stands_still || (after < before && !rule.is_signal_frame)) return {FrameKind::lacked_unwind_rule};
+  if (stands_still || (after < before && !rule.is_signal_frame)) return FrameKind::lacked_unwind_rule;
   registers = caller;
-  return {.kind = rule.is_signal_frame ? FrameKind::instruction : FrameKind::return_address};
+  return std::nullopt;
 }
 
-Step step_without_rule(FrameState& state, const Abi& abi, const StackDump& dump) {
-  if (state.link_register != 0) {
-    state.program_counter = std::exchange(state.link_register, 0);
-    state.is_stack_pointer_a_bound = abi.has_frame_records;
-    return {.origin = Origin::guessed};
+}  // namespace
+
+Unwinder::Unwinder(const Registers& sampled, const StackDump& dump, const Abi& abi, std::uint64_t code_mask)
+    : dump_(dump), code_mask_(code_mask), abi_(abi), registers_(sampled) {
+  start();
+}
+
+void Unwinder::start() {
+  state_ = frame_state(registers_, abi_);
+  kind_ = FrameKind::instruction;
+  origin_ = Origin::recorded;
+  depth_ = 0;
+}
+
+void Unwinder::step_by_rule(const UnwindRule* rule) {
+  if (!rule) return stop(FrameKind::lacked_unwind_rule);
+  end_ = move_to_caller(registers_, *rule, abi_, dump_);
+  if (end_) return;
+  state_ = frame_state(registers_, abi_);
+  if (rule->is_signal_frame) {
+    kind_ = FrameKind::instruction;
+  } else {
+    state_.link_register = 0;
   }
-  const std::uint64_t record = state.frame_pointer;
-  if (!abi.has_frame_records || record < state.stack_pointer || record % abi.word_size != 0)
-    return {FrameKind::lacked_unwind_rule};
-  if (!dump.holds(record) || !dump.holds(record + abi.word_size)) {
-    constexpr std::uint64_t largest_frame = 1 << 16;
-    return {record - state.stack_pointer < largest_frame ? FrameKind::ran_out_of_dump : FrameKind::lacked_unwind_rule};
+}
+
+void Unwinder::step_without_rule() {
+  if (state_.link_register != 0) {
+    origin_ = Origin::guessed;
+    state_.program_counter = std::exchange(state_.link_register, 0);
+    state_.is_stack_pointer_a_bound = abi_.has_frame_records;
+  } else {
+    origin_ = Origin::recorded;
+    const std::uint64_t record = state_.frame_pointer;
+    if (!abi_.has_frame_records || record < state_.stack_pointer || record % abi_.word_size != 0)
+      return stop(FrameKind::lacked_unwind_rule);
+    if (!dump_.holds(record) || !dump_.holds(record + abi_.word_size)) {
+      constexpr std::uint64_t largest_frame = 1 << 16;
+      return stop(record - state_.stack_pointer < largest_frame ? FrameKind::ran_out_of_dump
+                                                                : FrameKind::lacked_unwind_rule);
+    }
+    state_ = {dump_.word_at(record + abi_.word_size), record + std::uint64_t{2} * abi_.word_size, dump_.word_at(record),
+              0, abi_.has_link_register};
   }
-  state = {dump.word_at(record + abi.word_size), record + std::uint64_t{2} * abi.word_size, dump.word_at(record), 0,
-           abi.has_link_register};
-  return {.origin = Origin::recorded};
+  if (tracks_all_) {
+    registers_.program_counter = ProcessAddress(state_.program_counter);
+    registers_.set(abi_.stack_pointer, state_.stack_pointer);
+    registers_.set(abi_.frame_pointer, state_.frame_pointer);
+  }
 }
 
 }  // namespace proflens

@@ -1,8 +1,7 @@
 // unwinder.h: walks one sampled stack.
 #pragma once
 
-#include <concepts>
-
+#include "support/prefetch.h"
 #include "symbolize/raw_profile.h"
 #include "unwind/unwind_rule.h"
 
@@ -19,92 +18,100 @@ struct FrameState {
   bool is_stack_pointer_a_bound = false;
 };
 
-struct Step {
-  // Set if there is no further frame.
-  std::optional<FrameKind> end;
-  FrameKind kind = FrameKind::return_address;
-  Origin origin = Origin::unwound;
-};
+// It goes a frame at a time, so that the walks of many stacks can take turns while each waits for memory.
+class Unwinder {
+ public:
+  // `code_mask` strips signatures from return addresses.
+  Unwinder(const Registers& sampled, const StackDump& dump, const Abi& abi, std::uint64_t code_mask);
 
-// Each moves to the caller's frame.
-[[nodiscard]] Step step_by_rule(Registers& registers, const UnwindRule& rule, const Abi& abi, const StackDump& dump);
-// For code with no rule: by the link register or the frame pointer, which validation has yet to confirm.
-[[nodiscard]] Step step_without_rule(FrameState& state, const Abi& abi, const StackDump& dump);
+  // Of the frame that it is at.
+  [[nodiscard]] const FrameState& state() const { return state_; }
+  [[nodiscard]] FrameKind kind() const { return kind_; }
+  [[nodiscard]] Origin origin() const { return origin_; }
+  // 0 for the innermost frame. A walk can return there once, and then takes all its frames again.
+  [[nodiscard]] std::size_t depth() const { return depth_; }
+  // Once the stack has ended: the marker that says why.
+  [[nodiscard]] std::optional<FrameKind> end() const { return end_; }
 
-[[nodiscard]] inline Step step_by_compact_rule(FrameState& state, const CompactRule& rule, const StackDump& dump) {
-  const bool from_stack_pointer = rule.kind == CompactRule::Kind::from_stack_pointer;
-  std::uint64_t cfa = (from_stack_pointer ? state.stack_pointer : state.frame_pointer) + rule.cfa_offset;
-  if (std::exchange(state.is_stack_pointer_a_bound, false) && from_stack_pointer) [[unlikely]] {
-    if (rule.frame_pointer_offset == 0) return {FrameKind::lacked_unwind_rule};
-    cfa = state.frame_pointer - rule.frame_pointer_offset;
+  // Asks for the part of the dump that step() will read.
+  void prepare(const CompactRule& rule) const {
+    const std::uint64_t cfa = cfa_by(rule) - dump_.start;
+    prefetch(dump_.bytes.data(), cfa + rule.return_address_offset);
+    prefetch(dump_.bytes.data(), cfa + rule.frame_pointer_offset);
   }
-  if (rule.return_address_offset == 0) {
-    if (state.link_register == 0 || cfa < state.stack_pointer) return {FrameKind::lacked_unwind_rule};
-    state.program_counter = state.link_register;
-  } else {
-    if (cfa <= state.stack_pointer) return {FrameKind::lacked_unwind_rule};
-    if (!dump.holds(cfa + rule.return_address_offset)) return {FrameKind::ran_out_of_dump};
-    state.program_counter = dump.word_at(cfa + rule.return_address_offset);
-  }
-  // In an epilogue the rule can still name a slot that was popped, and then the register has the value.
-  if (rule.frame_pointer_offset != 0 && dump.holds(cfa + rule.frame_pointer_offset)) {
-    state.frame_pointer = dump.word_at(cfa + rule.frame_pointer_offset);
-  }
-  state.stack_pointer = cfa;
-  state.link_register = 0;
-  return {};
-}
 
-[[nodiscard]] FrameState frame_state(const Registers& registers, const Abi& abi);
-void update_registers(Registers& registers, const FrameState& state, const Abi& abi);
-
-// Takes the frames of a stack, and knows their rules.
-template <class Frames>
-concept FrameReceiver = requires(Frames frames, const FrameState& state) {
-  // Adds the next outer frame.
-  { frames.add(state, FrameKind{}, Origin{}) } -> std::convertible_to<CompactRule>;
-  // Of the frame added last; null if it has none.
-  { frames.full_rule() } -> std::convertible_to<const UnwindRule*>;
-  frames.restart();
-};
-
-inline constexpr std::size_t most_unwound_frames = 1 << 16;
-
-// Returns the marker that says why the stack ends. `code_mask` strips signatures from return addresses.
-template <FrameReceiver Frames>
-FrameKind unwind(const Registers& sampled, const StackDump& dump, const Abi& abi, std::uint64_t code_mask,
-                 Frames& frames) {
-  using enum CompactRule::Kind;
-  FrameState state = frame_state(sampled, abi);
-  // Few stacks need more than three registers. One that does starts again, and tracks them all.
-  std::optional<Registers> all;
-  Step step{.kind = FrameKind::instruction, .origin = Origin::recorded};
-  for (std::size_t depth = 0; depth < most_unwound_frames; ++depth) {
-    const CompactRule rule = frames.add(state, step.kind, step.origin);
-    if (!all && (rule.kind == from_stack_pointer || rule.kind == from_frame_pointer)) [[likely]] {
-      step = step_by_compact_rule(state, rule, dump);
+  // Moves to the caller, given this frame's rule. `full_rule()` gives the same as a pointer to an UnwindRule.
+  template <class FullRule>
+  void step(const CompactRule& rule, FullRule full_rule) {
+    using enum CompactRule::Kind;
+    kind_ = FrameKind::return_address;
+    origin_ = Origin::unwound;
+    if (!tracks_all_ && (rule.kind == from_stack_pointer || rule.kind == from_frame_pointer)) [[likely]] {
+      step_by_compact_rule(rule);
     } else if (rule.kind == outermost) {
-      return FrameKind::unwound_to_entry;
+      stop(FrameKind::unwound_to_entry);
     } else if (rule.kind == none) {
-      step = step_without_rule(state, abi, dump);
-      if (all) update_registers(*all, state, abi);
-    } else if (!all && depth > 0) {
-      frames.restart();
-      state = frame_state(all.emplace(sampled), abi);
-      step = {.kind = FrameKind::instruction, .origin = Origin::recorded};
-      continue;
+      step_without_rule();
+    } else if (!std::exchange(tracks_all_, true) && depth_ > 0) {
+      // Few stacks need more than three registers. One that does starts again, and tracks them all.
+      return start();
     } else {
-      if (!all) all = sampled;
-      const UnwindRule* full = frames.full_rule();
-      step = full ? step_by_rule(*all, *full, abi, dump) : Step{FrameKind::lacked_unwind_rule};
-      state = frame_state(*all, abi);
-      if (step.kind == FrameKind::return_address) state.link_register = 0;
+      step_by_rule(full_rule());
     }
-    if (step.end) return *step.end;
-    state.program_counter &= code_mask;
-    if (state.program_counter == 0) return FrameKind::unwound_to_entry;
+    if (end_) return;
+    state_.program_counter &= code_mask_;
+    if (state_.program_counter == 0) return stop(FrameKind::unwound_to_entry);
+    if (++depth_ == most_frames) stop(FrameKind::reached_depth_limit);
   }
-  return FrameKind::reached_depth_limit;
-}
+
+ private:
+  static constexpr std::uint32_t most_frames = 1 << 16;
+
+  [[nodiscard]] std::uint64_t cfa_by(const CompactRule& rule) const {
+    return (rule.kind == CompactRule::Kind::from_stack_pointer ? state_.stack_pointer : state_.frame_pointer) +
+           rule.cfa_offset;
+  }
+
+  void step_by_compact_rule(const CompactRule& rule) {
+    std::uint64_t cfa = cfa_by(rule);
+    if (std::exchange(state_.is_stack_pointer_a_bound, false) && rule.kind == CompactRule::Kind::from_stack_pointer)
+        [[unlikely]] {
+      if (rule.frame_pointer_offset == 0) return stop(FrameKind::lacked_unwind_rule);
+      cfa = state_.frame_pointer - rule.frame_pointer_offset;
+    }
+    if (rule.return_address_offset == 0) {
+      if (state_.link_register == 0 || cfa < state_.stack_pointer) return stop(FrameKind::lacked_unwind_rule);
+      state_.program_counter = state_.link_register;
+    } else {
+      if (cfa <= state_.stack_pointer) return stop(FrameKind::lacked_unwind_rule);
+      if (!dump_.holds(cfa + rule.return_address_offset)) return stop(FrameKind::ran_out_of_dump);
+      state_.program_counter = dump_.word_at(cfa + rule.return_address_offset);
+    }
+    // In an epilogue the rule can still name a slot that was popped, and then the register has the value.
+    if (rule.frame_pointer_offset != 0 && dump_.holds(cfa + rule.frame_pointer_offset)) {
+      state_.frame_pointer = dump_.word_at(cfa + rule.frame_pointer_offset);
+    }
+    state_.stack_pointer = cfa;
+    state_.link_register = 0;
+  }
+
+  void start();
+  void stop(FrameKind marker) { end_ = marker; }
+  void step_by_rule(const UnwindRule* rule);
+  // For code with no rule: by the link register or the frame pointer, which validation has yet to confirm.
+  void step_without_rule();
+
+  FrameState state_;
+  StackDump dump_;
+  std::uint64_t code_mask_;
+  std::uint32_t depth_ = 0;
+  FrameKind kind_ = FrameKind::instruction;
+  Origin origin_ = Origin::recorded;
+  std::optional<FrameKind> end_;
+  Abi abi_;
+  bool tracks_all_ = false;
+  // As sampled, until all are tracked.
+  Registers registers_;
+};
 
 }  // namespace proflens

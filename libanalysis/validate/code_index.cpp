@@ -109,7 +109,7 @@ bool CodeIndex::begins_with_frame(RoutineId id) const {
 RoutineFacts CodeIndex::scan(const Routine& routine) {
   RoutineFacts facts;
   if (routine.symbol && routine.symbol->is_plt_stub) {
-    facts.jumps = definitions_of(routine.symbol->name.substr(0, routine.symbol->name.rfind('@')));
+    facts.jumps = definitions_of(routine.symbol->name().substr(0, routine.symbol->name().rfind('@')));
     return facts;
   }
   const Binary& code = *binaries_[routine.module];
@@ -198,7 +198,7 @@ bool CodeIndex::includes(const Destinations& destinations, RoutineId id) {
   if (std::ranges::find(destinations.chosen_in, candidate.module) == destinations.chosen_in.end()) return false;
   // The variants of such a function are private, and nearly all call nothing.
   const bool is_private =
-      !candidate.symbol || (candidate.symbol->name.starts_with("__") && !candidate.symbol->is_plt_stub);
+      !candidate.symbol || (candidate.symbol->name().starts_with("__") && !candidate.symbol->is_plt_stub);
   return is_private && facts(id).calls.size() <= 1;
 }
 

@@ -60,7 +60,7 @@ struct Routine {
   std::optional<Address> frame_setup;
 
   // A part that the compiler moved out of a function, and that runs in that function's frame.
-  [[nodiscard]] bool is_split_off() const { return symbol && symbol->name.find(".cold") != std::string_view::npos; }
+  [[nodiscard]] bool is_split_off() const { return symbol && symbol->name().find(".cold") != std::string_view::npos; }
 };
 
 // Everything is worked out on first use, and kept.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/lazy.h"
+#include "support/address_order.h"
 #include "support/grouping.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -47,23 +47,6 @@ bool is_returned_to(const RawFrame& frame) {
 
 Address place_of(const RawFrame& frame) { return is_returned_to(frame) ? frame.address - 1 : frame.address; }
 
-std::vector<CodeRange> entries_in(const ModuleCode& code) {
-  const SymbolTable* table = code.kind == ModuleKind::user ? code.symbol_table() : nullptr;
-  std::vector<CodeRange> entries;
-  for (const Symbol& symbol : table ? table->symbols() : std::span<const Symbol>()) {
-    if (is_entry_name(symbol.name)) entries.push_back({symbol.start, symbol.end});
-  }
-  return entries;
-}
-
-// A few bytes at each return address bring in most pages of a large library.
-void release_code(const ElfFile& file) {
-  constexpr std::uint64_t large = 48 << 20;
-  for (const Segment& segment : file.segments()) {
-    if (segment.executable && segment.file_size > large) file.release(file.bytes_at(segment.address));
-  }
-}
-
 const Link sound_link;
 
 }  // namespace
@@ -71,74 +54,82 @@ const Link sound_link;
 FrameWitness::FrameWitness(const RawProfile& raw, unsigned jobs) : raw_(raw), code_(raw), facts_(raw.frames.size()) {
   has_walks_ = std::any_of(raw.frames.begin(), raw.frames.end(),
                            [](const RawFrame& frame) { return frame.kind == FrameKind::walked_frame_pointers; });
-  const ModuleId no_module(raw.code.size());
-  const Grouping<ModuleId, RawFrameId> frames(raw.code.size() + 1, [&](auto add) {
-    for (const RawFrameId id : raw.frames.ids()) add(raw.frames[id].module ? raw.frames[id].module : no_module, id);
+  struct Placed {
+    Address address;
+    RawFrameId id;
+  };
+  std::vector<Placed> placed;
+  placed.reserve(raw.frames.size());
+  for (const RawFrameId id : raw.frames.ids()) {
+    const RawFrame& frame = raw.frames[id];
+    if (!frame.module && is_returned_to(frame))
+      facts_[id].standing = frame.address == Address() ? Standing::null : Standing::not_code;
+    if (frame.module && raw.code[frame.module].kind == ModuleKind::user) placed.push_back({frame.address, id});
+  }
+  sort_by_address(placed, &Placed::address);
+  const Grouping<ModuleId, RawFrameId> frames(raw.code.size(), [&](auto add) {
+    for (const Placed& frame : placed) add(raw.frames[frame.id].module, frame.id);
   });
-  for (const RawFrameId id : frames[no_module]) examine(id, {});
 
-  struct Task {
-    ModuleId module;
-    std::span<const RawFrameId> frames;
-  };
-  struct Progress {
-    Lazy<std::vector<CodeRange>> entries;
-    std::atomic<std::size_t> examined = 0;
-  };
-  constexpr std::size_t frames_per_task = 4096;
-  std::vector<Task> tasks;
+  constexpr std::size_t frames_per_task = 2048;
+  std::vector<std::span<const RawFrameId>> tasks;
   for (const ModuleId module : raw.code.ids()) {
-    for (auto rest = frames[module]; !rest.empty(); rest = rest.subspan(tasks.back().frames.size())) {
-      tasks.push_back({module, rest.first(std::min(rest.size(), frames_per_task))});
+    for (auto rest = frames[module]; !rest.empty(); rest = rest.subspan(tasks.back().size())) {
+      tasks.push_back(rest.first(std::min(rest.size(), frames_per_task)));
     }
   }
-  std::vector<Progress> modules(raw.code.size());
-  parallel_for(tasks.size(), jobs, [&](std::size_t index) {
-    const auto [module, some] = tasks[index];
-    Progress& progress = modules[module.index()];
-    const std::vector<CodeRange>& entries =
-        progress.entries.get([&] { return entries_in(raw.code[tasks[index].module]); });
-    for (const RawFrameId id : some) examine(id, entries);
-    const std::size_t examined = progress.examined += some.size();
-    if (examined == frames[module].size() && code_.binary(module)) release_code(code_.binary(module)->image());
-  });
+  parallel_for(tasks.size(), jobs,
+               [&](std::size_t task) { examine(raw.frames[tasks[task].front()].module, tasks[task]); });
 }
 
-void FrameWitness::examine(RawFrameId id, std::span<const CodeRange> entries) {
-  const RawFrame& frame = raw_.frames[id];
-  Facts& facts = facts_[id];
-  if (!frame.module) {
-    if (is_returned_to(frame)) facts.standing = frame.address == Address() ? Standing::null : Standing::not_code;
-    return;
+void FrameWitness::examine(ModuleId module, std::span<const RawFrameId> frames) {
+  if (const SymbolTable* table = raw_.code[module].symbol_table()) find_entries(*table, frames);
+  if (const Binary* binary = code_.binary(module)) check_return_addresses(*binary, frames);
+  for (const RawFrameId id : frames) {
+    // It will be needed, and here the threads share the work.
+    if (has_walks_ && raw_.frames[id].origin == Origin::recorded) rule_of(id);
   }
-  facts.is_entry =
-      std::ranges::any_of(entries, [&](const CodeRange& entry) { return entry.contains(place_of(frame)); });
-  // It will be needed, and here the threads share the work.
-  if (frame.origin == Origin::recorded && has_walks_) rule_of(id);
-  const Binary* binary = code_.binary(frame.module);
-  if (!binary || !is_returned_to(frame)) return;
+}
 
-  if (const std::optional<Transfer> call = call_before(*binary, frame.address)) {
-    facts.standing = Standing::after_call;
-    facts.call = *call;
-  } else if (!binary->image().is_code(frame.address)) {
-    facts.standing = Standing::not_code;
-  } else if (code_.rule_at(frame.module, frame.address).kind == CompactRule::Kind::signal_frame) {
-    facts.standing = Standing::signal_return;
-  } else {
-    const Symbol* here = binary->symbols().find(frame.address);
-    const bool begins_function =
-        here ? here->start == frame.address : code_.begins_description(frame.module, frame.address);
-    const auto starts_coroutines = [](const Symbol* named) {
-      return named && contains(named->name, "context") && is_entry_name(named->name);
-    };
-    if (starts_coroutines(here) || (begins_function && !here && is_libc(raw_.profile.modules[frame.module].path))) {
-      facts.standing = Standing::trampoline;
-    } else {
-      facts.standing = begins_function ? Standing::function_pointer : Standing::misplaced;
-    }
+void FrameWitness::find_entries(const SymbolTable& table, std::span<const RawFrameId> frames) {
+  std::vector<const Symbol*> symbols;
+  for (const RawFrameId id : frames) {
+    if (const Symbol* symbol = symbols.emplace_back(table.find(place_of(raw_.frames[id])))) symbol->prefetch_name();
   }
-  if (facts.standing != Standing::after_call) facts.is_entry = false;
+  for (std::size_t at = 0; at < frames.size(); ++at) {
+    if (!symbols[at]) continue;
+    const bool repeats = at > 0 && symbols[at] == symbols[at - 1];
+    facts_[frames[at]].is_entry = repeats ? facts_[frames[at - 1]].is_entry : is_entry_name(symbols[at]->name());
+  }
+}
+
+void FrameWitness::check_return_addresses(const Binary& binary, std::span<const RawFrameId> frames) {
+  std::vector<RawFrameId> returned_to;
+  std::vector<Address> addresses;
+  for (const RawFrameId id : frames) {
+    if (!is_returned_to(raw_.frames[id])) continue;
+    returned_to.push_back(id);
+    addresses.push_back(raw_.frames[id].address);
+  }
+  const std::vector<std::optional<Transfer>> calls = calls_before(binary, addresses);
+  for (std::size_t at = 0; at < calls.size(); ++at) {
+    Facts& facts = facts_[returned_to[at]];
+    facts.standing = calls[at] ? Standing::after_call : standing_without_call(binary, raw_.frames[returned_to[at]]);
+    facts.call = calls[at].value_or(Transfer());
+    facts.is_entry = facts.is_entry && calls[at];
+  }
+}
+
+Standing FrameWitness::standing_without_call(const Binary& binary, const RawFrame& frame) const {
+  if (!binary.image().is_code(frame.address)) return Standing::not_code;
+  if (code_.rule_at(frame.module, frame.address).kind == CompactRule::Kind::signal_frame)
+    return Standing::signal_return;
+  const Symbol* here = binary.symbols().find(frame.address);
+  if (here && contains(here->name(), "context") && is_entry_name(here->name())) return Standing::trampoline;
+  const bool begins_function =
+      here ? here->start == frame.address : code_.begins_description(frame.module, frame.address);
+  if (!begins_function) return Standing::misplaced;
+  return !here && is_libc(raw_.profile.modules[frame.module].path) ? Standing::trampoline : Standing::function_pointer;
 }
 
 bool FrameWitness::looks_like_entry(RawFrameId id) {
@@ -185,7 +176,7 @@ bool FrameWitness::is_frameless_by_design(RawFrameId id) {
     const Symbol* callee =
         call.targets.routines.empty() ? nullptr : code_.routine(call.targets.routines.front()).symbol;
 
-    return callee && callee->name.starts_with("__x86.get_pc_thunk");
+    return callee && callee->name().starts_with("__x86.get_pc_thunk");
   });
 }
 
@@ -205,7 +196,7 @@ std::vector<std::string_view> FrameWitness::callers_without_frame(RawFrameId id)
     if (call.target != Transfer::Target::direct || call.address != code_.routine(leaf).range.start) continue;
     const Symbol* caller = binary.symbols().find(call.start);
     if (caller && code_.linkage(module, call.start, code_.rule_at(module, call.start)) != Linkage::framed)
-      names.push_back(caller->name);
+      names.push_back(caller->name());
   }
   return names;
 }

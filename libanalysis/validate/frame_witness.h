@@ -82,7 +82,11 @@ class FrameWitness {
     const Link* last_link = nullptr;
   };
 
-  void examine(RawFrameId id, std::span<const CodeRange> entries);
+  // The frames are in order of address.
+  void examine(ModuleId module, std::span<const RawFrameId> frames);
+  void find_entries(const SymbolTable& table, std::span<const RawFrameId> frames);
+  void check_return_addresses(const Binary& binary, std::span<const RawFrameId> frames);
+  [[nodiscard]] Standing standing_without_call(const Binary& binary, const RawFrame& frame) const;
   CompactRule rule_of(RawFrameId frame);
   RoutineId routine_of(RawFrameId frame);
   // Whether the call before `caller` can have entered `callee`, directly or by jumps.

@@ -49,10 +49,10 @@ std::optional<Finding> find_no_arcs(const Data& data, const Program* program, co
 // Start-up code and the compiler's helpers never call mcount, and their names are reserved.
 bool is_from_toolchain(const Symbol& symbol) {
   const bool is_reserved =
-      symbol.name.starts_with('.') ||
-      (symbol.name.starts_with('_') && !symbol.name.starts_with("_Z") && !symbol.name.starts_with("_R"));
-  return is_reserved || symbol.is_plt_stub || is_profiling_runtime(symbol.name) || symbol.name.ends_with("$plt") ||
-         symbol.name.ends_with("$pltgot") || symbol.name == "atexit";
+      symbol.name().starts_with('.') ||
+      (symbol.name().starts_with('_') && !symbol.name().starts_with("_Z") && !symbol.name().starts_with("_R"));
+  return is_reserved || symbol.is_plt_stub || is_profiling_runtime(symbol.name()) || symbol.name().ends_with("$plt") ||
+         symbol.name().ends_with("$pltgot") || symbol.name() == "atexit";
 }
 
 std::optional<Finding> find_uncounted_code(const Data& data, const Program& program, const Evidence& evidence) {
@@ -69,7 +69,7 @@ std::optional<Finding> find_uncounted_code(const Data& data, const Program& prog
     const Activity& activity = evidence.activity[id];
     const Symbol& symbol = symbols[id.index()];
     if (activity.is_called || (activity.self == 0 && !activity.calls_others)) continue;
-    if (is_from_toolchain(symbol) || !owner_of_cold_part(symbol.name).empty() || program.may_count_calls(symbol))
+    if (is_from_toolchain(symbol) || !owner_of_cold_part(symbol.name()).empty() || program.may_count_calls(symbol))
       continue;
     uncounted.push_back(id);
     cost += activity.self;
@@ -83,7 +83,7 @@ std::optional<Finding> find_uncounted_code(const Data& data, const Program& prog
                   .severity = program.is_static() ? Severity::note : severity_by_share(share),
                   .share = share};
   for (const SymbolId id : std::span(uncounted).first(std::min(uncounted.size(), most_named))) {
-    finding.functions.push_back(demangle(symbols[id.index()].name));
+    finding.functions.push_back(demangle(symbols[id.index()].name()));
   }
   finding.message = fmt::format(
       "Some code was compiled without -pg: {}{}. Calls of it are not counted, and its time is not charged to its "
@@ -102,7 +102,7 @@ std::optional<Finding> find_lost_clones(const Program& program, const Evidence& 
       .fix = "Give proflens the files that were summed."};
   Cost cost = 0;
   for (const SymbolId id : evidence.activity.ids()) {
-    const std::string_view name = program.symbols().symbols()[id.index()].name;
+    const std::string_view name = program.symbols().symbols()[id.index()].name();
     const Activity& activity = evidence.activity[id];
     if (activity.self == 0 || activity.is_called || !contains(name, ".") || name.starts_with("__") ||
         !owner_of_cold_part(name).empty())
@@ -146,7 +146,7 @@ std::optional<Finding> find_full_bins(const Data& data, const Program* program) 
       if (bin.ticks <= fullest) continue;
       fullest = bin.ticks;
       const Symbol* const function = program ? program->symbols().find(histogram.start_of(bin.index + 1) - 1) : nullptr;
-      if (function) finding.functions = {demangle(function->name)};
+      if (function) finding.functions = {demangle(function->name())};
     }
   }
   if (ticks == 0) return std::nullopt;
@@ -194,10 +194,10 @@ std::optional<Finding> find_tail_calls(const Evidence& evidence) {
       .fix = "Compile with -fno-optimize-sibling-calls."};
   const TailCall& first = evidence.tail_calls.front();
   finding.example =
-      fmt::format("{} is shown as calling {}, but calls {} there", short_name(demangle(first.caller->name)),
-                  short_name(demangle(first.callee->name)), short_name(demangle(first.jumper->name)));
+      fmt::format("{} is shown as calling {}, but calls {} there", short_name(demangle(first.caller->name())),
+                  short_name(demangle(first.callee->name())), short_name(demangle(first.jumper->name())));
   for (const TailCall& call : evidence.tail_calls) {
-    std::string name = demangle(call.jumper->name);
+    std::string name = demangle(call.jumper->name());
     if (finding.functions.size() == most_named) break;
     if (std::ranges::count(finding.functions, name) == 0) finding.functions.push_back(std::move(name));
   }

@@ -117,7 +117,7 @@ void compare_arcs(const Data& data, const Program& program, Fit& fit) {
     fit.mismatch =
         fmt::format("this program has no call of mcount at {} of the {} places that counted calls, such as {:#x}{}",
                     readable_count(refuted), readable_count(seen.size()), example.value,
-                    function ? fmt::format(" in {}", function->name) : "");
+                    function ? fmt::format(" in {}", function->name()) : "");
   } else if (!seen.empty() && counts[outside_range] == seen.size() && !fit.is_confirmed) {
     fit.mismatch = "none of its calls leads into this program's code";
   }

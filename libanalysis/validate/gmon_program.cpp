@@ -87,7 +87,7 @@ KnownCall Program::target_of(const Transfer& transfer) const {
   // PowerPC64 calls skip two instructions, and a stub can have a second entry.
   const std::uint64_t second_entry = code_alignment() > 1 ? 8 : 0;
   if (!target || transfer.address - target->start > second_entry) return {.is_direct = true};
-  return {target, target->name.substr(0, target->name.find('@')), true};
+  return {target, target->name().substr(0, target->name().find('@')), true};
 }
 
 std::optional<KnownCall> Program::call_before(Address return_address) const {

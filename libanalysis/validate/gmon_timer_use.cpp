@@ -58,11 +58,11 @@ std::optional<TimerUse> find_call(const Program& program, Interference kind, cha
       if (at % program.code_alignment() != 0) continue;
       const Symbol* const function = program.symbols().find(text->address + at);
       // A static program holds the profiler's own calls.
-      if (function && (function->name == "profil" || function->name == "__profil")) continue;
+      if (function && (function->name() == "profil" || function->name() == "__profil")) continue;
       const Address limit = function ? function->end : text->address + text->size;
       const std::string_view callee = next_callee(program, text->address + at + load.size(), limit);
       if (std::ranges::count(callees, callee) > 0)
-        return TimerUse{kind, function ? demangle(function->name) : "", callee};
+        return TimerUse{kind, function ? demangle(function->name()) : "", callee};
     }
   }
   return std::nullopt;

@@ -189,7 +189,7 @@ std::string StackFindings::name_of(RawFrameId id) const {
   if (frame.kind == FrameKind::signal) return std::string(pseudo::signal);
   const SymbolTable* symbols = frame.module ? raw_.code[frame.module].symbol_table() : nullptr;
   const Symbol* symbol = symbols ? symbols->find(frame.lookup_address()) : nullptr;
-  return symbol ? shown(symbol->name) : std::string(pseudo::unknown);
+  return symbol ? shown(symbol->name()) : std::string(pseudo::unknown);
 }
 
 std::string StackFindings::shown(std::string_view symbol) const {

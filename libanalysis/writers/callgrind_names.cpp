@@ -53,9 +53,11 @@ CallgrindNames::CallgrindNames(const Profile& profile, Output& out)
   // KCachegrind tells functions apart by name and base names, and callgrind_annotate by name and file.
   using Text = std::string_view;
   absl::flat_hash_map<std::tuple<Text, Text, Text>, std::uint32_t> seen(profile.functions.size());
-  absl::flat_hash_map<Text, std::uint32_t> without_file;
+  absl::flat_hash_map<Text, std::uint32_t> without_file(profile.modules.size() > 1 ? profile.functions.size() : 0);
   if (profile.modules.size() > 1) {
-    for (const Function& function : profile.functions) without_file[function.name] += function.file ? 0 : 1;
+    for (const Function& function : profile.functions) {
+      if (!function.file) ++without_file[function.name];
+    }
   }
   for (const Function& function : profile.functions) {
     namesake_numbers_.add(++seen[{function.name, base_name(profile.file_name(function.file)),
@@ -67,10 +69,10 @@ CallgrindNames::CallgrindNames(const Profile& profile, Output& out)
   }
 }
 
-bool CallgrindNames::begin(std::string_view key, std::uint32_t& number, std::uint32_t& last_number) {
+inline bool CallgrindNames::begin(std::string_view key, std::uint32_t& number, std::uint32_t& last_number) {
   const bool first = number == 0;
   if (first) number = ++last_number;
-  out_ << key << "=(" << number << (first ? ") " : ")\n");
+  out_ << key << "=(" << number << ')' << (first ? ' ' : '\n');
   return first;
 }
 

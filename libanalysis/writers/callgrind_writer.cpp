@@ -7,6 +7,7 @@
 #include "readers/callgrind/proxies.h"
 #include "support/error.h"
 #include "support/escape.h"
+#include "support/parallel.h"
 #include "support/version.h"
 #include "writers/callgrind_names.h"
 
@@ -57,12 +58,16 @@ std::vector<Proxy> choose_proxies(const Profile& profile, const EntryGraph& grap
 class CallgrindWriter {
  public:
   CallgrindWriter(const Profile& profile, const WriteOptions& options, Output& out)
-      : profile_(profile),
-        has_proxies_(!options.keep_cycles),
-        out_(out),
-        graph_(has_proxies_ ? build_entry_graph(profile) : build_plain_graph(profile)),
-        proxies_(has_proxies_ ? choose_proxies(profile, graph_) : std::vector<Proxy>(graph_.calls.size())),
-        names_(profile, out) {
+      : profile_(profile), has_proxies_(!options.keep_cycles), out_(out) {
+    parallel_for(2, options.jobs, [&](std::size_t task) {
+      if (task == 0) graph_ = has_proxies_ ? build_entry_graph(profile) : build_plain_graph(profile);
+      if (task == 1) names_.emplace(profile, out);
+    });
+    parallel_for(2, options.jobs, [&](std::size_t task) {
+      if (task == 0)
+        proxies_ = has_proxies_ ? choose_proxies(profile, graph_) : std::vector<Proxy>(graph_.calls.size());
+      if (task == 1) lines_ = lines_by_function();
+    });
     refuse_negative_costs(profile, graph_.self_costs);
     refuse_negative_costs(profile, graph_.call_costs);
   }
@@ -70,8 +75,8 @@ class CallgrindWriter {
   void write() {
     write_header();
     write_root();
-    const Grouping<FunctionId, Line> lines = lines_by_function();
-    for (const FunctionId function : profile_.functions.ids()) write_function(function, lines[function]);
+
+    for (const FunctionId function : profile_.functions.ids()) write_function(function, lines_[function]);
     write_resumed_calls();
     write_totals("\ntotals:");
   }
@@ -139,7 +144,7 @@ class CallgrindWriter {
     for (const FunctionId function : profile_.functions.ids()) {
       std::ranges::sort(lines[function], {}, [&](const Line& line) {
         const Location& location = profile_.locations[line.location];
-        return std::tuple(file_of(location) != names_.file_of(function), location.file, location.line, line.is_call,
+        return std::tuple(file_of(location) != names_->file_of(function), location.file, location.line, line.is_call,
                           line.row);
       });
     }
@@ -147,16 +152,16 @@ class CallgrindWriter {
   }
 
   [[nodiscard]] FileId file_of(const Location& location) const {
-    return location.file ? location.file : names_.file_of(location.function);
+    return location.file ? location.file : names_->file_of(location.function);
   }
 
   void write_function(FunctionId function, std::span<const Line> lines) {
     if (lines.empty()) return;
     begin_function(function, Proxy::none);
-    FileId current_file = names_.file_of(function);
+    FileId current_file = names_->file_of(function);
     for (const Line& line : lines) {
       const Location& location = profile_.locations[line.location];
-      if (file_of(location) != current_file) names_.file("fi", current_file = file_of(location));
+      if (file_of(location) != current_file) names_->file("fi", current_file = file_of(location));
       if (line.is_call) {
         const EntryGraph::Call& call = graph_.calls[line.row];
         write_call(call.callee, proxies_[line.row], call.count, location.line, graph_.call_costs.row(line.row));
@@ -189,16 +194,16 @@ class CallgrindWriter {
 
   void begin_function(FunctionId function, Proxy proxy) {
     out_ << '\n';
-    names_.object("ob", function);
-    names_.file("fl", names_.file_of(function));
-    names_.function("fn", function, proxy);
+    names_->object("ob", function);
+    names_->file("fl", names_->file_of(function));
+    names_->function("fn", function, proxy);
   }
 
   void write_call(FunctionId callee, Proxy proxy, std::uint64_t count, std::uint32_t line,
                   std::span<const Cost> costs) {
-    names_.object("cob", callee);
-    names_.file("cfi", names_.file_of(callee));
-    names_.function("cfn", callee, proxy);
+    names_->object("cob", callee);
+    names_->file("cfi", names_->file_of(callee));
+    names_->function("cfn", callee, proxy);
     // After calls=0, callgrind_annotate takes the cost for the caller's own.
     out_ << "calls=" << std::max<std::uint64_t>(1, count) << ' ' << profile_.functions[callee].line << '\n';
     write_costs(line, costs);
@@ -215,7 +220,8 @@ class CallgrindWriter {
   Output& out_;
   EntryGraph graph_;
   std::vector<Proxy> proxies_;
-  CallgrindNames names_;
+  std::optional<CallgrindNames> names_;
+  Grouping<FunctionId, Line> lines_;
 };
 
 }  // namespace

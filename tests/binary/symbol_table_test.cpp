@@ -14,7 +14,7 @@ namespace {
 
 std::string name_at(const SymbolTable& table, Address address) {
   const Symbol* symbol = table.find(address);
-  return symbol ? std::string(symbol->name) : "";
+  return symbol ? std::string(symbol->name()) : "";
 }
 
 std::shared_ptr<const Binary> open_binary(const std::string& path) { return BinaryFinder({}, path).open(path); }
@@ -78,10 +78,11 @@ TEST_CASE("each call into a library lands on the start of a stub with its name")
   std::vector<std::string> names;
   for (const Address target : calls_in(scratch, "a", "main")) {
     const Symbol* stub = binary->symbols().find(target);
-    names.emplace_back(stub && stub->is_plt_stub && stub->start == target ? stub->name : "?");
+    names.emplace_back(stub && stub->is_plt_stub && stub->start == target ? stub->name() : "?");
   }
   CHECK(names == std::vector<std::string>{"puts@plt", "atoi@plt", "getpid@plt", "chosen@plt"});
-  CHECK(std::ranges::none_of(binary->symbols().symbols(), [](const Symbol& symbol) { return symbol.name[0] == '$'; }));
+  CHECK(
+      std::ranges::none_of(binary->symbols().symbols(), [](const Symbol& symbol) { return symbol.name()[0] == '$'; }));
   CHECK(binary->imports("puts"));
   CHECK(!binary->imports("main"));
   CHECK(binary->is_indirect_function("chosen"));
@@ -115,7 +116,7 @@ TEST_CASE("Thumb functions start at even addresses, and mapping symbols name not
   CHECK(main.value + 1 == std::stoul(scratch.run("readelf -sW a | awk '$8 == \"main\" { print $2 }'"), nullptr, 16));
   CHECK(binary->symbols().find(main)->is_thumb);
   CHECK(!binary->symbols().find(only_address(*binary, "wide"))->is_thumb);
-  for (const Symbol& symbol : binary->symbols().symbols()) CHECK(!symbol.name.starts_with('$'));
+  for (const Symbol& symbol : binary->symbols().symbols()) CHECK(!symbol.name().starts_with('$'));
 }
 
 TEST_CASE("of several aliases, the one that programmers write is shown") {
@@ -141,7 +142,7 @@ TEST_CASE("of several aliases, the one that programmers write is shown") {
     CHECK(!binary->image().is_program());
   }
   const Address secret = only_address(*full, "secret");
-  CHECK(full->symbols().find(secret)->file == "a.c");
+  CHECK(full->symbols().find(secret)->file() == "a.c");
   CHECK(name_at(full->symbols(), only_address(*full, "bare")) == "bare");
   CHECK(name_at(full->symbols(), only_address(*full, "inside")) == "sized");
   CHECK(full->has_full_symbols());

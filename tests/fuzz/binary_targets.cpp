@@ -9,6 +9,8 @@
 #include "model/invariants.h"
 #include "readers/load_profile.h"
 #include "support/input_limits.h"
+#include "support/line_reader.h"
+#include "support/text.h"
 #include "symbolize/demangle.h"
 #include "symbolize/jit_code.h"
 #include "symbolize/jit_symbols.h"
@@ -98,19 +100,13 @@ bool fuzz_elf(std::string_view input, const Sandbox& sandbox) {
   return true;
 }
 
-struct CountedFrames {
-  const UnwindTable& table;
-  Address last;
+void unwind_some_frames(Unwinder unwinder, const UnwindTable& table) {
   std::optional<UnwindRule> rule;
-  int left = 32;
-
-  CompactRule add(const FrameState& state, FrameKind /*kind*/, Origin /*origin*/) {
-    last = Address(state.program_counter);
-    return --left > 0 ? table.compact_rule_at(last) : CompactRule{CompactRule::Kind::outermost};
+  for (int left = 32; left > 0 && !unwinder.end(); --left) {
+    const Address address(unwinder.state().program_counter);
+    unwinder.step(table.compact_rule_at(address), [&] { return (rule = table.rule_at(address)) ? &*rule : nullptr; });
   }
-  const UnwindRule* full_rule() { return (rule = table.rule_at(last)) ? &*rule : nullptr; }
-  void restart() {}
-};
+}
 
 // A program and then a stack, from which every register points at a word.
 bool fuzz_unwinder(std::string_view input, const Sandbox& sandbox) {
@@ -131,8 +127,7 @@ bool fuzz_unwinder(std::string_view input, const Sandbox& sandbox) {
     static_cast<void>(table.range_at(function.start));
     for (const Address address : addresses) {
       registers.program_counter = ProcessAddress(address.value);
-      CountedFrames frames{table};
-      unwind(registers, dump, abi, UINT64_MAX, frames);
+      unwind_some_frames({registers, dump, abi, UINT64_MAX}, table);
     }
   }
   return true;
@@ -186,6 +181,13 @@ bool fuzz_symbol_lists(std::string_view input, const Sandbox& sandbox) {
   const Kallsyms kallsyms(input, nullptr);
   for (const char* name : {"", "driver"}) {
     if (const Kallsyms::Part* part = kallsyms.part(name)) look_up_all(*part->symbols);
+  }
+  // The kernel's own table is read piece by piece, as addresses are asked for.
+  for (LineReader lines(input, "kallsyms"); const auto line = kallsyms.part("") ? lines.next() : std::nullopt;) {
+    const Address address(parse_integer<std::uint64_t>(line->substr(0, line->find(' ')), 16).value_or(0));
+    const Symbol* symbol = kallsyms.part("")->symbols->find(address);
+    require(!symbol || (symbol->start <= address && address < symbol->end),
+            "a symbol covers the address that finds it");
   }
   const bool is_dump = input.starts_with("DTiJ") || input.starts_with("JiTD");
   Module module{sandbox.write("jit", input)};

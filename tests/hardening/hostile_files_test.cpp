@@ -69,7 +69,7 @@ TEST_CASE("debug information that is absent or damaged gives a note") {
 }
 
 TEST_CASE("a perf map or kallsyms whose lines end in CR alone is read line by line") {
-  CHECK(parse_perf_map("10 4 first\r20 4 second\r").symbols.at(1).name == "second");
+  CHECK(parse_perf_map("10 4 first\r20 4 second\r").symbols.at(1).name() == "second");
   CHECK(Kallsyms("c0001000 T _text\rc0002000 T work\r", nullptr).address_of("work") == Address(0xc0002000));
 }
 

@@ -33,7 +33,7 @@ constexpr std::string_view kallsyms =
 std::string name_at(const KernelCode& kernel, std::uint64_t address) {
   const SymbolTable* table = kernel.code.symbol_table();
   const Symbol* symbol = table ? table->find(Address(address - kernel.bias)) : nullptr;
-  return symbol ? std::string(symbol->name) : "";
+  return symbol ? std::string(symbol->name()) : "";
 }
 
 struct Device : Scratch {
@@ -52,7 +52,7 @@ struct Device : Scratch {
 
 std::string name_at(const JitSymbols& jit, std::uint64_t address, std::optional<std::uint64_t> time = {}) {
   const std::optional<Address> found = jit.address_at(ProcessAddress(address), time);
-  return found ? std::string(jit.code().symbols->find(*found)->name) : "";
+  return found ? std::string(jit.code().symbols->find(*found)->name()) : "";
 }
 
 class Dump {

@@ -79,12 +79,19 @@ TEST_CASE("on AArch64, a frame record leads from code with no rule into code wit
   std::array<std::uint64_t, 12> stack{0x1040, 0xaaa0};
   stack[9] = 0xbbb0;
   const StackDump dump{0x1000, {reinterpret_cast<const std::uint8_t*>(stack.data()), sizeof stack}};
-  FrameState state{0x9990, 0x1000, 0x1000};
-  REQUIRE(!step_without_rule(state, abi_of(Architecture::aarch64), dump).end);
-  CHECK(state.program_counter == 0xaaa0);
-  REQUIRE(!step_by_compact_rule(state, {CompactRule::Kind::from_stack_pointer, -32, -24, 32}, dump).end);
-  CHECK(state.program_counter == 0xbbb0);
-  CHECK(state.stack_pointer == 0x1060);
+  const Abi abi = abi_of(Architecture::aarch64);
+  Registers registers;
+  registers.program_counter = ProcessAddress(0x9990);
+  registers.set(abi.stack_pointer, 0x1000);
+  registers.set(abi.frame_pointer, 0x1000);
+  Unwinder unwinder(registers, dump, abi, UINT64_MAX);
+  const auto no_full_rule = [] { return nullptr; };
+  unwinder.step({}, no_full_rule);
+  CHECK(unwinder.state().program_counter == 0xaaa0);
+  unwinder.step({CompactRule::Kind::from_stack_pointer, -32, -24, 32}, no_full_rule);
+  REQUIRE(!unwinder.end());
+  CHECK(unwinder.state().program_counter == 0xbbb0);
+  CHECK(unwinder.state().stack_pointer == 0x1060);
 }
 
 TEST_CASE("DWARF expressions compute, load, and never run for ever") {

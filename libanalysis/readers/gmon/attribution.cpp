@@ -55,13 +55,14 @@ class Attribution {
     std::multimap<std::string_view, const Symbol*> parts;
     for (const Symbol& symbol : symbols_) {
       if (activity_of(symbol).self == 0 && !activity_of(symbol).calls_others) continue;
-      if (const std::string_view owner = owner_of_cold_part(symbol.name); !owner.empty()) parts.emplace(owner, &symbol);
+      if (const std::string_view owner = owner_of_cold_part(symbol.name()); !owner.empty())
+        parts.emplace(owner, &symbol);
     }
     if (parts.empty()) return;
     for (const Symbol& owner : symbols_) {
-      auto [part, last] = parts.equal_range(owner.name);
+      auto [part, last] = parts.equal_range(owner.name());
       while (part != last) {
-        const bool is_owner = owner.file.empty() || owner.file == part->second->file;
+        const bool is_owner = owner.file().empty() || owner.file() == part->second->file();
         if (is_owner) arcs_.push_back({start_of(owner), start_of(*part->second), 0});
         part = is_owner ? parts.erase(part) : std::next(part);
       }

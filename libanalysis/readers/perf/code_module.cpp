@@ -72,6 +72,7 @@ std::pair<CodeModule&, bool> ModuleCatalog::find_or_make(Source source, std::str
   const auto [entry, made] = modules_.try_emplace(fmt::format("{} {} {}", static_cast<int>(source), build_id, path));
   CodeModule& module = entry->second;
   if (made) {
+    module.number = numbered_.add(&module);
     module.source = source;
     module.architecture = header_.architecture();
     module.module = {std::string(path), std::string(build_id)};

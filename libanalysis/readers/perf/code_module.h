@@ -21,6 +21,8 @@ struct CodeModule {
   enum class Source : std::uint8_t { file, perf_map, jitdump, kernel, kernel_module, kernel_symbols, none };
 
   // Fixed when it is made.
+  // In the order of making. The profile numbers only the modules that have samples.
+  ModuleId number{0};
   Source source = Source::none;
   Architecture architecture = Architecture::other;
   KernelMapping kernel_mapping;
@@ -67,6 +69,9 @@ class ModuleCatalog {
   // Code of a hypervisor or a guest.
   CodeModule& foreign() { return foreign_; }
 
+  [[nodiscard]] CodeModule& numbered(ModuleId number) { return *numbered_[number]; }
+  [[nodiscard]] std::size_t size() const { return numbered_.size(); }
+
   // For any thread. `offset` is into the file, or a run-time address where there is no file.
   [[nodiscard]] CodeAddress locate(CodeModule& module, std::uint64_t offset, std::uint64_t time) const;
 
@@ -86,6 +91,7 @@ class ModuleCatalog {
   std::deque<std::string> generated_kernel_names_;
   std::vector<Symbol> generated_kernel_symbols_;
   CodeModule foreign_;
+  IdVector<ModuleId, CodeModule*> numbered_{1, &foreign_};
   CodeModule* kernel_ = nullptr;
   bool has_main_ = false;
   // Last, because its background reads use the members above.

@@ -3,61 +3,76 @@
 namespace proflens::perf {
 namespace {
 
-Address lookup_address(const LocalFrame& frame) { return RawFrame{{}, frame.kind, {}, frame.address}.lookup_address(); }
+RawFrame raw_frame(const LocalFrame& frame) {
+  return {frame.module ? frame.module->number : ModuleId(), frame.kind, frame.origin, frame.address};
+}
+
+Address lookup_address(const LocalFrame& frame) { return raw_frame(frame).lookup_address(); }
+
+const UnwindTable* table_of(const LocalFrame& frame) {
+  return frame.module && frame.module->unwind_table ? &*frame.module->unwind_table : nullptr;
+}
 
 }  // namespace
 
-FrameCache::Entry FrameCache::resolve(Space space, std::uint64_t address, FrameKind kind, Origin origin,
-                                      std::uint64_t time) {
-  Entry entry{address, space.mappings->version, {}, {}, kind, origin};
+FrameCache::Located FrameCache::locate(Space space, const Key& key, std::uint64_t time) {
   // A call can be the last instruction of its mapping.
-  const std::uint64_t back = kind == FrameKind::instruction ? 0 : 1;
-  const ProcessAddress place(address - back);
+  const std::uint64_t back = key.kind == FrameKind::instruction ? 0 : 1;
+  const ProcessAddress place(key.address - back);
   const Mapping* mapping = space.mappings->find(place);
   if (!mapping && back == 0 && space.mappings->before_exec) mapping = space.mappings->before_exec->find(place);
 
   // Unmapped addresses are all alike, but for 0, which ends a stack on purpose.
-  LocalFrame frame{mapping ? mapping->module : space.otherwise, Address(address == 0 ? 0 : 1), kind, origin};
-  if (frame.module) {
-    const CodeAddress located = modules_.locate(*frame.module, place.value - (mapping ? mapping->bias : 0), time);
-    frame.address = located.address + back;
-    if (located.depends_on_time) {
-      // No address space has this version, so the entry is never found again.
-      entry.version = 0;
-      saw_time_dependence_ = true;
-    }
+  Located located{
+      key,
+      {mapping ? mapping->module : space.otherwise, Address(key.address == 0 ? 0 : 1), key.kind, key.origin},
+      false};
+  if (located.frame.module) {
+    const CodeAddress code = modules_.locate(*located.frame.module, place.value - (mapping ? mapping->bias : 0), time);
+    located.frame.address = code.address + back;
+    located.depends_on_time = code.depends_on_time;
+    saw_time_dependence_ = saw_time_dependence_ || code.depends_on_time;
   }
-  entry.frame = intern(frame);
-  return entry;
+  ids_.prepare(located.frame);
+  return located;
 }
 
-void FrameCache::load_rule(Entry& entry) {
+FrameCache::Entry& FrameCache::add(const Located& located) {
+  const Key& key = located.key;
+  // No address space has version 0, so such an entry is never found again.
+  return entries_[slot_of(key)] = {
+             key.address, located.depends_on_time ? 0 : key.version, intern(located.frame), {}, key.kind, key.origin};
+}
+
+void FrameCache::prepare_rule(const Located& located, UnwindTable::Depth depth) const {
+  if (const UnwindTable* table = table_of(located.frame)) table->prepare(lookup_address(located.frame), depth);
+}
+
+const FrameCache::Entry& FrameCache::add_with_rule(const Located& located) {
+  Entry& entry = add(located);
   auto& [frame, rule] = known_[entry.frame];
-  if (!rule)
-    rule = frame.module && frame.module->unwind_table
-               ? frame.module->unwind_table->compact_rule_at(lookup_address(frame))
-               : CompactRule{};
+  if (!rule) rule = table_of(frame) ? table_of(frame)->compact_rule_at(lookup_address(frame)) : CompactRule{};
   entry.rule = *rule;
   entry.has_rule = true;
+  return entry;
 }
 
 const UnwindRule* FrameCache::full_rule(LocalFrameId id) {
   const auto [entry, added] = full_rules_.try_emplace(id);
   const LocalFrame& frame = known_[id].frame;
-  if (added && frame.module && frame.module->unwind_table) {
-    if (const auto rule = frame.module->unwind_table->rule_at(lookup_address(frame)))
+  if (added && table_of(frame)) {
+    if (const auto rule = table_of(frame)->rule_at(lookup_address(frame)))
       entry->second = std::make_unique<UnwindRule>(*rule);
   }
   return entry->second.get();
 }
 
 LocalFrameId FrameCache::intern(const LocalFrame& frame) {
-  LocalFrameId& id = ids_[frame];
-  return id ? id : id = known_.add({frame});
+  return ids_.intern(frame, [&] { return Known{frame}; });
 }
 
-void FrameCache::take_new_frames(std::vector<LocalFrame>& into) {
-  for (; taken_ < known_.size(); ++taken_) into.push_back(known_[LocalFrameId(taken_)].frame);
+void FrameCache::take_new_frames(std::vector<RawFrame>& into) {
+  for (; taken_ < known_.size(); ++taken_) into.push_back(raw_frame(known_[LocalFrameId(taken_)].frame));
 }
 
 }  // namespace proflens::perf

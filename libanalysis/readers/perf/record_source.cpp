@@ -12,6 +12,10 @@ constexpr std::size_t buffer_size = 1 << 20;
 struct MappedBlock final : Block {
   MappedBlock(Bytes part, std::function<void(Bytes)> release_part) : bytes(part), release(std::move(release_part)) {
     size = part.size();
+    // Prefetching the records has no effect until their pages are mapped. Each fault maps this much.
+    constexpr std::size_t fault_size = 64 << 10;
+    for (std::size_t at = 0; at < size; at += fault_size)
+      static_cast<void>(*static_cast<const volatile std::uint8_t*>(&part[at]));
   }
   ~MappedBlock() override { release(bytes); }
   [[nodiscard]] bool page_out() const override {

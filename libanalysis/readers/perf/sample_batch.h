@@ -12,6 +12,9 @@ namespace proflens::perf {
 // Numbers the frames that one walker has seen.
 using LocalFrameId = Id<struct LocalFrameTag>;
 
+// Tables of frames start with room for this many, since growing them is slow.
+inline constexpr std::size_t expected_frames = 1 << 15;
+
 struct LocalFrame {
   CodeModule* module = nullptr;
   Address address;
@@ -79,7 +82,8 @@ struct SampleBatch {
 
   // Set by the walker.
   std::size_t walker = 0;
-  std::vector<LocalFrame> new_frames;
+  // Their modules go by CodeModule::number.
+  std::vector<RawFrame> new_frames;
   std::vector<LocalFrameId> frames;
   std::vector<ProcessAddress> stack_pointers;
   std::vector<std::pair<LocalFrameId, LocalFrameId>> branches;

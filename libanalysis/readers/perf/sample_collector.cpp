@@ -22,13 +22,18 @@ SampleCollector::SampleCollector(RawProfile& raw, std::size_t walkers, bool keep
       keep_each_sample_(keep_each_sample),
       keep_stack_pointers_(keep_stack_pointers),
       walker_frames_(walkers),
-      frame_ids_(1 << 14) {
+      frame_ids_(raw.frames, expected_frames) {
+  raw.frames.reserve(expected_frames);
   if (keep_stack_pointers) raw.first_stack_pointer.push_back(0);
 }
 
 void SampleCollector::collect(const SampleBatch& batch) {
-  IdVector<LocalFrameId, WalkerFrame>& known = walker_frames_[batch.walker];
-  for (const LocalFrame& frame : batch.new_frames) known.add({frame});
+  WalkerFrames& known = walker_frames_[batch.walker];
+  for (const RawFrame& frame : batch.new_frames) {
+    known.frames.add(frame);
+    frame_ids_.prepare(frame);
+  }
+  known.ids.resize(known.frames.size());
   damaged_samples_ += batch.damaged_samples;
   raw_.stack_pointers.insert(raw_.stack_pointers.end(), batch.stack_pointers.begin(), batch.stack_pointers.end());
 
@@ -46,17 +51,14 @@ void SampleCollector::collect(const SampleBatch& batch) {
   }
 
   for (const auto& [from, to] : batch.branches) {
-    for (const LocalFrameId end : {from, to}) {
-      if (!known[end].id) known[end].id = intern(known[end].frame);
-    }
-    const auto [row, added] = branch_rows_.try_emplace(std::pair(known[from].id, known[to].id), raw_.branches.size());
-    if (added) raw_.branches.push_back({known[from].id, known[to].id});
+    const std::pair ends{id_of(known, from), id_of(known, to)};
+    const auto [row, added] = branch_rows_.try_emplace(ends, raw_.branches.size());
+    if (added) raw_.branches.push_back({ends.first, ends.second});
     ++raw_.branches[row->second].count;
   }
 }
 
-StackId SampleCollector::stack_of(const SampleJob& job, IdVector<LocalFrameId, WalkerFrame>& known,
-                                  const LocalFrameId*& next_frame) {
+StackId SampleCollector::stack_of(const SampleJob& job, WalkerFrames& known, const LocalFrameId*& next_frame) {
   if (job.kind == SampleJob::Kind::same_stack) return last_stack_;
   if (!job.has_own_stack()) {
     const StackId sampled =
@@ -67,22 +69,9 @@ StackId SampleCollector::stack_of(const SampleJob& job, IdVector<LocalFrameId, W
   path.resize(job.kept_frames);
   StackId stack = path.empty() ? StackId() : path.back();
   for (const LocalFrameId* end = next_frame + job.added_frames; next_frame != end; ++next_frame) {
-    WalkerFrame& frame = known[*next_frame];
-    if (!frame.id) frame.id = intern(frame.frame);
-    path.push_back(stack = raw_.stacks.child(stack, frame.id));
+    path.push_back(stack = raw_.stacks.child(stack, id_of(known, *next_frame)));
   }
   return stack;
-}
-
-RawFrameId SampleCollector::intern(const LocalFrame& frame) {
-  RawFrameId& id = frame_ids_[frame];
-  if (id) return id;
-  ModuleId module;
-  if (frame.module) {
-    ModuleId& known = module_ids_[frame.module];
-    module = known ? known : known = modules_.add(frame.module);
-  }
-  return id = raw_.frames.add({module, frame.kind, frame.origin, frame.address});
 }
 
 void SampleCollector::add(const Sample& sample) {
@@ -111,29 +100,34 @@ void SampleCollector::finish(ModuleCatalog& catalog) {
 }
 
 void SampleCollector::finish_modules(ModuleCatalog& catalog) {
+  IdVector<ModuleId, ModuleId> id_of_number(catalog.size());
   IdVector<ModuleId, std::uint64_t> bias;
-  for (CodeModule* module : modules_) {
-    bias.add(catalog.finish(*module));
-    raw_.profile.modules.add(module->module);
-    raw_.code.add(module->code);
-  }
-  IdVector<ModuleId, std::size_t> frame_count(modules_.size());
+  IdVector<ModuleId, std::size_t> frame_count;
   for (RawFrame& frame : raw_.frames) {
     if (!frame.module) continue;
-    ++frame_count[frame.module];
-    frame.address = frame.address - bias[frame.module];
+    ModuleId& id = id_of_number[frame.module];
+    if (!id) {
+      CodeModule& module = catalog.numbered(frame.module);
+      id = bias.add(catalog.finish(module));
+      raw_.profile.modules.add(module.module);
+      raw_.code.add(module.code);
+      frame_count.add(0);
+    }
+    frame.module = id;
+    ++frame_count[id];
+    frame.address = frame.address - bias[id];
     const ModuleCode& code = raw_.code[frame.module];
     if (code.kind == ModuleKind::kernel || code.kind == ModuleKind::kernel_module) correct_kernel_frame(frame, code);
   }
   // The first program to run may be only a wrapper, such as a shell.
   ModuleId main;
-  for (const ModuleId module : modules_.ids()) {
+  for (const ModuleId module : raw_.code.ids()) {
     const ModuleCode& code = raw_.code[module];
     const bool is_program = code.kind == ModuleKind::user &&
                             (code.binary ? code.binary->image().is_program() : raw_.profile.modules[module].is_main);
     if (is_program && (!main || frame_count[module] > frame_count[main])) main = module;
   }
-  for (const ModuleId module : modules_.ids()) raw_.profile.modules[module].is_main = module == main;
+  for (const ModuleId module : raw_.code.ids()) raw_.profile.modules[module].is_main = module == main;
 }
 
 void SampleCollector::estimate_needed_dumps() {

@@ -8,6 +8,7 @@
 
 #include "readers/perf/code_module.h"
 #include "readers/perf/sample_batch.h"
+#include "support/row_index.h"
 
 namespace proflens::perf {
 
@@ -22,9 +23,10 @@ class SampleCollector {
   [[nodiscard]] std::uint64_t damaged_samples() const { return damaged_samples_; }
 
  private:
-  struct WalkerFrame {
-    LocalFrame frame;
-    RawFrameId id;
+  // A frame gets its id when a stack first uses it. The ids are apart because they are read far more often.
+  struct WalkerFrames {
+    IdVector<LocalFrameId, RawFrame> frames;
+    IdVector<LocalFrameId, RawFrameId> ids;
   };
   struct ThreadNotes {
     StackId before_switch;
@@ -32,8 +34,13 @@ class SampleCollector {
   };
   using RowId = Id<struct RowTag>;
 
-  RawFrameId intern(const LocalFrame& frame);
-  StackId stack_of(const SampleJob& job, IdVector<LocalFrameId, WalkerFrame>& known, const LocalFrameId*& next_frame);
+  RawFrameId intern(const RawFrame& frame) {
+    return frame_ids_.intern(frame, [&] { return frame; });
+  }
+  RawFrameId id_of(WalkerFrames& known, LocalFrameId frame) {
+    return known.ids[frame] ? known.ids[frame] : known.ids[frame] = intern(known.frames[frame]);
+  }
+  StackId stack_of(const SampleJob& job, WalkerFrames& known, const LocalFrameId*& next_frame);
   void add(const Sample& sample);
   void finish_modules(ModuleCatalog& catalog);
   void estimate_needed_dumps();
@@ -41,10 +48,9 @@ class SampleCollector {
   RawProfile& raw_;
   bool keep_each_sample_;
   bool keep_stack_pointers_;
-  std::vector<IdVector<LocalFrameId, WalkerFrame>> walker_frames_;
-  absl::flat_hash_map<LocalFrame, RawFrameId> frame_ids_;
-  absl::flat_hash_map<const CodeModule*, ModuleId> module_ids_;
-  IdVector<ModuleId, CodeModule*> modules_;
+  std::vector<WalkerFrames> walker_frames_;
+  RowIndex<RawFrameId, RawFrame> frame_ids_;
+
   std::array<std::vector<StackId>, lane_count> lanes_;
   StackId last_stack_;
   IdVector<ThreadId, ThreadNotes> threads_;

@@ -43,21 +43,21 @@ std::string_view text_of(protozero::data_view view) { return {view.data(), view.
 
 Symbol parse_symbol(protozero::pbf_reader message) {
   using protozero::pbf_wire_type, protozero::tag_and_type;
-  Symbol symbol;
+  Address start;
   std::uint32_t size = 0;
+  std::string_view name;
   while (message.next()) {
     if (message.tag_and_type() == tag_and_type(1, pbf_wire_type::varint)) {
-      symbol.start = Address(message.get_uint64());
+      start = Address(message.get_uint64());
     } else if (message.tag_and_type() == tag_and_type(2, pbf_wire_type::varint)) {
       size = message.get_uint32();
     } else if (message.tag_and_type() == tag_and_type(3, pbf_wire_type::length_delimited)) {
-      symbol.name = text_of(message.get_view());
+      name = text_of(message.get_view());
     } else {
       message.skip();
     }
   }
-  symbol.end = symbol.start + size;
-  return symbol;
+  return {start, start + size, name};
 }
 
 SymbolFile parse_protobuf(const ByteCursor& entry) try {

@@ -31,32 +31,22 @@ std::size_t common_outer_entries(Words left, Words right) {
   return count;
 }
 
+// 0 if there is none.
+std::uint64_t link_register_of(const SampleJob& job, const SampleTail& tail, Architecture kernel) {
+  if (tail.registers.empty()) return 0;
+  const Architecture architecture = user_architecture(kernel, tail.is_32_bit);
+  const Abi abi = abi_of(architecture);
+  if (!abi.has_link_register) return 0;
+  return sampled_registers(tail.registers, job.attr->register_mask, kernel, architecture)
+      .get(abi.return_address)
+      .value_or(0);
+}
+
+bool has_dump(const SampleJob& job) {
+  return job.has_own_stack() && job.attr->has(Field::user_stack) && !job.attr->has(BranchFlag::call_stack);
+}
+
 }  // namespace
-
-class StackWalker::UnwoundFrames {
- public:
-  UnwoundFrames(StackWalker& walker, const SampleJob& job)
-      : walker_(walker), job_(job), kernel_frames_(walker.stack_.size()) {
-    restart();
-  }
-
-  CompactRule add(const FrameState& state, FrameKind kind, Origin origin) {
-    FrameCache::Entry& entry = walker_.frames_.find({job_.user}, state.program_counter, kind, origin, job_.sample.time);
-    walker_.stack_.push_back(entry.frame);
-    walker_.stack_pointers_.emplace_back(state.stack_pointer);
-    return walker_.frames_.rule_of(entry);
-  }
-  const UnwindRule* full_rule() { return walker_.frames_.full_rule(walker_.stack_.back()); }
-  void restart() {
-    walker_.stack_.resize(kernel_frames_);
-    walker_.stack_pointers_.clear();
-  }
-
- private:
-  StackWalker& walker_;
-  const SampleJob& job_;
-  std::size_t kernel_frames_;
-};
 
 void StackWalker::walk(SampleBatch& batch) {
   // Another walker may have had the batch before, so each starts afresh.
@@ -64,46 +54,61 @@ void StackWalker::walk(SampleBatch& batch) {
     lane.stack.clear();
     lane.chain = {};
   }
+  unwind_dumps(batch);
   for (SampleJob& job : batch.jobs) {
-    // Unwinding would wait for memory at every frame. The next stack is likely about as deep as the last.
-    if (&job != &batch.jobs.back()) {
-      const Bytes next = (&job + 1)->rest;
-      for (std::size_t line = 0; line < std::min(next.size(), last_depth_ + 512); line += cache_line)
-        prefetch(next.data(), line);
-    }
     if (job.has_own_stack()) walk(job, batch);
   }
   frames_.take_new_frames(batch.new_frames);
   batch.held.clear();
 }
 
-void StackWalker::walk(SampleJob& job, SampleBatch& batch) {
-  SampleTail tail;
-  try {
-    if (!job.rest.empty()) tail = parse_sample_tail(ByteCursor(job.rest, order_, {}), *job.attr);
-  } catch (const Error&) {
-    ++batch.damaged_samples;
+void StackWalker::unwind_dumps(const SampleBatch& batch) {
+  dumps_.clear();
+  for (const SampleJob& job : batch.jobs) {
+    if (!has_dump(job)) continue;
+    // The registers, and the count of used bytes behind the dump.
+    for (std::size_t line = 0; line < 4; ++line) prefetch(job.rest.data(), line * cache_line);
+    prefetch(job.rest.data(), job.rest.size() - 16);
   }
+  for (const SampleJob& job : batch.jobs) {
+    const std::optional<SampleTail> tail = has_dump(job) ? tail_of(job) : std::nullopt;
+    if (!tail || tail->registers.empty()) continue;
+    const Architecture architecture = user_architecture(batch.architecture, tail->is_32_bit);
+    const Abi abi = abi_of(architecture);
+    if (!abi) continue;
+    const Registers registers =
+        sampled_registers(tail->registers, job.attr->register_mask, batch.architecture, architecture);
+    const StackDump dump{registers.get(abi.stack_pointer).value_or(0), tail->stack, abi.word_size, order_};
+    dumps_.add(job, {registers, dump, abi, code_mask(architecture, *job.user)});
+  }
+  dumps_.run();
+}
+
+std::optional<SampleTail> StackWalker::tail_of(const SampleJob& job) const {
+  try {
+    return job.rest.empty() ? SampleTail() : parse_sample_tail(ByteCursor(job.rest, order_, {}), *job.attr);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void StackWalker::walk(SampleJob& job, SampleBatch& batch) {
+  const std::optional<SampleTail> parsed = tail_of(job);
+  if (!parsed) ++batch.damaged_samples;
+  const SampleTail tail = parsed.value_or(SampleTail());
   stack_.clear();
   const Words chain = add_kernel_frames(job, batch);
   Lane& lane = lanes_[job.lane()];
-  const Architecture architecture = user_architecture(batch.architecture, tail.is_32_bit);
-  const Abi abi = abi_of(architecture);
-  const bool has_registers = abi && !tail.registers.empty();
-  const auto registers = [&] {
-    return sampled_registers(tail.registers, job.attr->register_mask, batch.architecture, architecture);
-  };
+  const UnwoundStack* unwound = dumps_.take(job);
 
   std::size_t kept = 0;
   Words reusable_chain;
   if (job.attr->has(BranchFlag::call_stack)) {
     add_branch_call_stack(job, chain, tail.branches);
-  } else if (has_registers && job.attr->has(Field::user_stack) && (!tail.stack.empty() || chain.empty())) {
-    add_unwound_frames(job, batch, registers(), tail.stack, architecture);
+  } else if (unwound && (!tail.stack.empty() || chain.empty())) {
+    add_unwound_frames(job, batch, *unwound, tail.stack);
   } else if (!chain.empty()) {
-    const std::uint64_t link_register =
-        has_registers && abi.has_link_register ? registers().get(abi.return_address).value_or(0) : 0;
-    kept = add_user_chain(job, batch, chain, link_register, lane);
+    kept = add_user_chain(job, batch, chain, link_register_of(job, tail, batch.architecture), lane);
     reusable_chain = chain;
   }
   if (stack_.empty()) {
@@ -191,23 +196,19 @@ void StackWalker::add_branch_call_stack(const SampleJob& job, Words chain, Words
                                                                            : FrameKind::unwound_to_entry));
 }
 
-void StackWalker::add_unwound_frames(SampleJob& job, SampleBatch& batch, const Registers& registers, Bytes stack,
-                                     Architecture architecture) {
-  const Abi abi = abi_of(architecture);
-  const StackDump dump{registers.get(abi.stack_pointer).value_or(0), stack, abi.word_size, order_};
-  UnwoundFrames frames(*this, job);
-  FrameKind end = unwind(registers, dump, abi, code_mask(architecture, *job.user), frames);
+void StackWalker::add_unwound_frames(SampleJob& job, SampleBatch& batch, const UnwoundStack& unwound, Bytes dump) {
+  FrameKind end = unwound.end;
   // A dump that is not full reached the end of the stack, or a page that was not in memory. A larger one is no cure.
-  if (end == FrameKind::ran_out_of_dump && stack.size() + 1024 < job.attr->dump_bytes)
+  if (end == FrameKind::ran_out_of_dump && dump.size() + 1024 < job.attr->dump_bytes)
     end = FrameKind::lacked_unwind_rule;
+  stack_.insert(stack_.end(), unwound.frames.begin(), unwound.frames.end());
   stack_.push_back(frames_.marker(end));
-  last_depth_ = stack_pointers_.back() - stack_pointers_.front();
   job.is_cut = end == FrameKind::ran_out_of_dump;
-  job.unwound_frames = stack_pointers_.size();
-  job.lowest_stack_pointer = stack_pointers_.front();
-  job.highest_stack_pointer = stack_pointers_.back();
-  if (keep_stack_pointers_)
-    batch.stack_pointers.insert(batch.stack_pointers.end(), stack_pointers_.rbegin(), stack_pointers_.rend());
+  job.unwound_frames = unwound.frames.size();
+  job.lowest_stack_pointer = unwound.innermost_stack_pointer;
+  job.highest_stack_pointer = unwound.outermost_stack_pointer;
+  batch.stack_pointers.insert(batch.stack_pointers.end(), unwound.stack_pointers.rbegin(),
+                              unwound.stack_pointers.rend());
 }
 
 void StackWalker::add_branches(const SampleJob& job, SampleBatch& batch, Words branches) {
