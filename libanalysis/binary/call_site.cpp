@@ -158,7 +158,8 @@ std::optional<Address> aarch64_frame_setup(const Binary& binary, Address start, 
   return std::nullopt;
 }
 
-std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end) {
+std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end,
+                                   std::optional<Transfer::Action> only) {
   const ElfFile& file = binary.image();
   Bytes code = file.bytes_at(start);
   code = code.first(std::min<std::uint64_t>(code.size(), end - start));
@@ -168,7 +169,7 @@ std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address 
     if (!found || (found->action == Transfer::Action::jump && found->target == Transfer::Target::direct &&
                    found->address - start < code.size()))
       return;
-    if (lands_in_code(file, *found)) transfers.push_back(*found);
+    if (found->action == only.value_or(found->action) && lands_in_code(file, *found)) transfers.push_back(*found);
   };
   const auto scan = [&](const InstructionSet& set) {
     if (set.decode == decode_x86) {

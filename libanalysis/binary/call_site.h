@@ -42,6 +42,7 @@ struct Transfer {
 
 // Every transfer in a function's code but the jumps within it. Where instructions vary in length, each possible start
 // is tried, so bytes that only look like a transfer are included. Direct targets always lie in code.
-[[nodiscard]] std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end);
+[[nodiscard]] std::vector<Transfer> transfers_in(const Binary& binary, Address start, Address end,
+                                                 std::optional<Transfer::Action> only = {});
 
 }  // namespace proflens

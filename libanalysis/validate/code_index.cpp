@@ -23,6 +23,11 @@ bool has_empty_frame(const CompactRule& rule, const Abi& abi) {
          rule.cfa_offset == (abi.has_link_register ? 0 : abi.word_size);
 }
 
+// ARM's exception tables give one rule for a whole function.
+bool may_be_done(const CompactRule& rule, Linkage linkage, const Abi& abi) {
+  return linkage == Linkage::unknown || has_empty_frame(rule, abi);
+}
+
 }  // namespace
 
 void Destinations::add(const Destinations& other) {
@@ -92,7 +97,7 @@ RoutineId CodeIndex::routine_at(ModuleId module, Address address) {
 const RoutineFacts& CodeIndex::facts(RoutineId id) {
   Known& known = routines_[id.index()];
   if (!known.facts) {
-    known.facts = scan(known.routine);
+    scan(known);
     // Code with no rules, such as V8's builtins, shows it only so.
     if (begins_with_frame(id)) known.facts->sets_up_frame = true;
   }
@@ -106,42 +111,65 @@ bool CodeIndex::begins_with_frame(RoutineId id) const {
   return code.starts_with("\x55\x48\x89\xe5");
 }
 
-RoutineFacts CodeIndex::scan(const Routine& routine) {
-  RoutineFacts facts;
-  if (routine.symbol && routine.symbol->is_plt_stub) {
-    facts.jumps = definitions_of(routine.symbol->name().substr(0, routine.symbol->name().rfind('@')));
-    return facts;
-  }
-  const Binary& code = *binaries_[routine.module];
-  const Abi abi = abi_of(code.image().architecture());
-  const std::vector<Transfer> transfers = transfers_in(code, routine.range.start, routine.range.end);
+template <class Visit>
+void CodeIndex::for_each_transfer(const Routine& routine, std::optional<Transfer::Action> only, Visit visit) {
+  if (routine.is_plt_stub()) return;
+  const std::vector<Transfer> transfers =
+      transfers_in(*binaries_[routine.module], routine.range.start, routine.range.end, only);
   std::vector<Address> places(transfers.size());
   std::ranges::transform(transfers, places.begin(), &Transfer::start);
   const std::vector<CompactRule> rules = tables_[routine.module]->compact_rules_at(places);
+  for (std::size_t at = 0; at < transfers.size(); ++at)
+    visit(transfers[at], rules[at], linkage(routine.module, places[at], rules[at]));
+}
 
-  for (std::size_t at = 0; at < transfers.size(); ++at) {
-    const Transfer& transfer = transfers[at];
-    const Linkage here = linkage(routine.module, transfer.start, rules[at]);
-    // ARM's exception tables give one rule for a whole function.
-    const bool may_be_done = here == Linkage::unknown || has_empty_frame(rules[at], abi);
+const Destinations& CodeIndex::jumps(RoutineId id) {
+  Known& known = routines_[id.index()];
+  const Routine& routine = known.routine;
+  if (routine.is_plt_stub()) {
+    const std::string_view name = routine.symbol->name();
+    return definitions_of(name.substr(0, name.rfind('@')));
+  }
+  if (!known.jumps) {
+    Destinations& found = known.jumps.emplace();
+    for_each_transfer(routine, Transfer::Action::jump,
+                      [&](const Transfer& jump, const CompactRule& rule, Linkage here) {
+                        add_jump(routine, jump, rule, here, found);
+                      });
+  }
+  return *known.jumps;
+}
+
+void CodeIndex::scan(Known& known) {
+  const Routine& routine = known.routine;
+  const Abi abi = abi_of(binaries_[routine.module]->image().architecture());
+  RoutineFacts& facts = known.facts.emplace();
+  Destinations& jumps = known.jumps ? *known.jumps : known.jumps.emplace();
+  for_each_transfer(routine, std::nullopt, [&](const Transfer& transfer, const CompactRule& rule, Linkage here) {
     const bool is_direct = transfer.target == Transfer::Target::direct;
     facts.sets_up_frame = facts.sets_up_frame || here == Linkage::framed;
     if (transfer.action == Transfer::Action::leave) {
-      facts.returns = facts.returns || may_be_done;
+      facts.returns = facts.returns || may_be_done(rule, here, abi);
     } else if (transfer.action == Transfer::Action::jump) {
-      if (is_direct ? leaves_for_good(routine, transfer, rules[at]) : may_be_done)
-        facts.jumps.add(targets_of(routine.module, transfer));
+      add_jump(routine, transfer, rule, here, jumps);
     } else if (const RoutineId callee = is_direct ? routine_at(routine.module, transfer.address) : RoutineId();
                !is_direct || (callee && this->routine(callee).range.start == transfer.address)) {
       // A 64-bit function that has pushed nothing cannot call: its stack is not aligned, or its link register is live.
-      if (here == Linkage::unknown || abi.word_size == 4 || is_direct || !has_empty_frame(rules[at], abi)) {
+      if (here == Linkage::unknown || abi.word_size == 4 || is_direct || !has_empty_frame(rule, abi)) {
         facts.calls.push_back(
             {transfer.end, here, is_direct ? Destinations{{callee}} : targets_of(routine.module, transfer)});
         facts.calls_without_frame = facts.calls_without_frame || here != Linkage::framed;
       }
     }
-  }
-  return facts;
+  });
+}
+
+void CodeIndex::add_jump(const Routine& routine, const Transfer& jump, const CompactRule& rule, Linkage linkage,
+                         Destinations& jumps) {
+  const bool leaves = jump.target == Transfer::Target::direct
+                          ? leaves_for_good(routine, jump, rule)
+                          : may_be_done(rule, linkage, abi_of(binaries_[routine.module]->image().architecture()));
+  if (leaves) jumps.add(targets_of(routine.module, jump));
 }
 
 // Tells a real jump out of a function from bytes that only look like one.
@@ -186,8 +214,7 @@ const Destinations& CodeIndex::definitions_of(std::string_view name) {
 
 Destinations CodeIndex::with_jumps(Destinations start) {
   std::size_t next = 0;
-  for (; next < std::min(start.routines.size(), most_jump_targets); ++next)
-    start.add(facts(start.routines[next]).jumps);
+  for (; next < std::min(start.routines.size(), most_jump_targets); ++next) start.add(jumps(start.routines[next]));
   start.anywhere = start.anywhere || next < start.routines.size();
   return start;
 }

@@ -45,8 +45,7 @@ struct CallOut {
 
 struct RoutineFacts {
   std::vector<CallOut> calls;
-  // Tail calls, and jumps into parts that the compiler split off.
-  Destinations jumps;
+
   bool sets_up_frame = false;
   bool calls_without_frame = false;
   bool returns = false;
@@ -59,6 +58,7 @@ struct Routine {
   // Only on AArch64.
   std::optional<Address> frame_setup;
 
+  [[nodiscard]] bool is_plt_stub() const { return symbol && symbol->is_plt_stub; }
   // A part that the compiler moved out of a function, and that runs in that function's frame.
   [[nodiscard]] bool is_split_off() const { return symbol && symbol->name().find(".cold") != std::string_view::npos; }
 };
@@ -82,6 +82,8 @@ class CodeIndex {
   RoutineId routine_at(ModuleId module, Address address);
   [[nodiscard]] const Routine& routine(RoutineId id) const { return routines_[id.index()].routine; }
   const RoutineFacts& facts(RoutineId id);
+  // Tail calls, and jumps into parts that the compiler split off. They are needed of far more routines than the facts.
+  const Destinations& jumps(RoutineId id);
   // A look at the first bytes of x86-64 code, which is far quicker than facts().
   [[nodiscard]] bool begins_with_frame(RoutineId id) const;
 
@@ -96,10 +98,17 @@ class CodeIndex {
   struct Known {
     Routine routine;
     std::optional<RoutineFacts> facts;
+    std::optional<Destinations> jumps;
   };
 
   const Destinations& definitions_of(std::string_view name);
-  RoutineFacts scan(const Routine& routine);
+  // Calls visit(transfer, rule, linkage) for each.
+  template <class Visit>
+  void for_each_transfer(const Routine& routine, std::optional<Transfer::Action> only, Visit visit);
+  void scan(Known& known);
+  void add_jump(const Routine& routine, const Transfer& jump, const CompactRule& rule, Linkage linkage,
+                Destinations& jumps);
+
   bool leaves_for_good(const Routine& routine, const Transfer& jump, const CompactRule& rule);
 
   IdVector<ModuleId, const Binary*> binaries_;

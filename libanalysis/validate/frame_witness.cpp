@@ -147,11 +147,11 @@ bool FrameWitness::looks_like_entry(RawFrameId id) {
 bool FrameWitness::never_returns(RawFrameId id) {
   const RoutineId routine = routine_of(id);
   if (!routine) return false;
-  const RoutineFacts& facts = code_.facts(routine);
-  return !facts.returns && !facts.jumps.anywhere && facts.jumps.chosen_in.empty() &&
-         std::ranges::all_of(facts.jumps.routines, [&](RoutineId target) {
-           return code_.routine(target).is_split_off() || !code_.routine(target).symbol;
-         });
+  if (code_.facts(routine).returns) return false;
+  const Destinations& jumps = code_.jumps(routine);
+  return !jumps.anywhere && jumps.chosen_in.empty() && std::ranges::all_of(jumps.routines, [&](RoutineId target) {
+    return code_.routine(target).is_split_off() || !code_.routine(target).symbol;
+  });
 }
 
 Linkage FrameWitness::linkage(RawFrameId id) {

@@ -26,7 +26,6 @@ class Stitcher {
   explicit Stitcher(RawProfile& raw)
       : raw_(raw),
         samples_(raw.profile.samples),
-
         code_(raw),
         frames_(raw.stack_pointers.size()),
         markers_(samples_.size()) {
@@ -132,9 +131,8 @@ class Stitcher {
   // A frame larger than the dump is never seen with its caller. But the binary says where the caller's frame lies, and
   // a function that was seen just there, and that calls this one, is very likely it. Sets call_site_.
   const Sighting* caller_by_code(std::size_t cut, std::size_t sample) {
-    const RawFrame frame = raw_.frames[frames_[first(cut)]];
     const std::optional<ProcessAddress> place = callers_stack_pointer(cut);
-    const RoutineId callee = code_.routine_at(frame.module, frame.lookup_address());
+    const RoutineId callee = routine_of(frames_[first(cut)]);
     if (!place || !callee) return nullptr;
     if (by_stack_pointer_.empty()) index_by_stack_pointer();
     const auto& seen = by_stack_pointer_[{samples_[sample].metric, *place}];
@@ -142,20 +140,31 @@ class Stitcher {
     for (std::ptrdiff_t step = 0; step < 8 * nearby_donors; ++step) {
       const std::ptrdiff_t at = now + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
       if (at < 0 || at >= std::ssize(seen)) continue;
-      const auto [entry, added] = call_sites_.try_emplace(std::pair(frames_[seen[at].place], callee));
-      if (added) entry->second = find_call(raw_.frames[frames_[seen[at].place]], callee);
+      const RoutineId caller = routine_of(frames_[seen[at].place]);
+      if (!caller) continue;
+      const auto [entry, added] = call_sites_.try_emplace(std::pair(caller, callee));
+      if (added) entry->second = find_call(caller, callee);
       call_site_ = entry->second;
       if (call_site_) return &seen[at];
     }
     return nullptr;
   }
 
-  RawFrameId find_call(RawFrame in_caller, RoutineId callee) {
-    const RoutineId caller = code_.routine_at(in_caller.module, in_caller.lookup_address());
-    if (!caller) return {};
-    for (const CallOut& call : code_.facts(caller).calls) {
-      if (!code_.includes(code_.with_jumps(call.targets), callee)) continue;
-      return raw_.frames.add({in_caller.module, FrameKind::return_address, Origin::guessed, call.return_address});
+  RoutineId routine_of(RawFrameId frame) {
+    const auto [entry, added] = routines_.try_emplace(frame);
+    if (added) entry->second = code_.routine_at(raw_.frames[frame].module, raw_.frames[frame].lookup_address());
+    return entry->second;
+  }
+
+  RawFrameId find_call(RoutineId caller, RoutineId callee) {
+    const std::vector<CallOut>& calls = code_.facts(caller).calls;
+    // A caller is asked about many callees.
+    std::vector<Destinations>& reached = reached_[caller];
+    for (std::size_t at = 0; at < calls.size(); ++at) {
+      if (at == reached.size()) reached.push_back(code_.with_jumps(calls[at].targets));
+      if (!code_.includes(reached[at], callee)) continue;
+      return raw_.frames.add(
+          {code_.routine(caller).module, FrameKind::return_address, Origin::guessed, calls[at].return_address});
     }
     return {};
   }
@@ -184,7 +193,10 @@ class Stitcher {
   absl::flat_hash_map<DepthKey, std::vector<Sighting>> at_depth_;
   absl::flat_hash_map<std::pair<MetricId, RawFrameId>, std::vector<Sighting>> anywhere_;
   absl::flat_hash_map<std::pair<MetricId, ProcessAddress>, std::vector<Sighting>> by_stack_pointer_;
-  absl::flat_hash_map<std::pair<RawFrameId, RoutineId>, RawFrameId> call_sites_;
+  absl::flat_hash_map<RawFrameId, RoutineId> routines_;
+  // For the first calls of each caller.
+  absl::flat_hash_map<RoutineId, std::vector<Destinations>> reached_;
+  absl::flat_hash_map<std::pair<RoutineId, RoutineId>, RawFrameId> call_sites_;
   RawFrameId call_site_;
   std::vector<RawFrameId> own_;
   std::vector<RawFrameId> joined_;
