@@ -139,6 +139,7 @@ RawProfile read_addresses(Input& input, RecordingHeader& header, const LoadOptio
         return sequencer.fill(batch);
       },
       [&](SampleBatch& batch, std::size_t walker) {
+        touch_pages(batch.upcoming);
         if (!walkers[walker])
           walkers[walker] = std::make_unique<StackWalker>(modules, header.byte_order, options.stitch);
         batch.walker = walker;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/prefetch.h"
+
 namespace proflens::perf {
 namespace {
 
@@ -28,7 +30,22 @@ const RecordQueue::Entry* RecordQueue::next() {
     next_ready_ = 0;
     read_on();
   }
+  // A record has left the cache by the time its round is sorted.
+  constexpr std::size_t look_ahead = 12;
+  if (next_ready_ + look_ahead < ready_.size()) {
+    prefetch(ready_[next_ready_ + look_ahead].record.body, 0);
+    prefetch(ready_[next_ready_ + look_ahead].record.body, cache_line);
+  }
   return ready_.empty() ? nullptr : &ready_[next_ready_++];
+}
+
+Bytes RecordQueue::take_upcoming() {
+  if (lanes_.empty() || !lane_->held) return {};
+  constexpr std::size_t most_ahead = 8 << 20;
+  const Bytes following = (*lane_->held)->block->following;
+  const Bytes unannounced = following.last(std::min(following.size(), lane_->not_announced));
+  lane_->not_announced = following.size() - std::min(following.size(), most_ahead);
+  return unannounced.first(unannounced.size() - std::min(unannounced.size(), lane_->not_announced));
 }
 
 void RecordQueue::read_on() {

@@ -33,6 +33,9 @@ class RecordQueue {
   // Null at the end. The entry is valid until the next call; its bytes for as long as its block is held.
   const Entry* next();
 
+  // Mapped bytes that will soon be read, and that no earlier call gave.
+  Bytes take_upcoming();
+
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
   // Why streams ended early.
   [[nodiscard]] const std::vector<std::string>& problems() const { return problems_; }
@@ -42,6 +45,8 @@ class RecordQueue {
     RecordStream stream;
     std::optional<HeldBlocks::iterator> held;
     std::uint64_t latest_time = 0;
+    // How much of the end of its file take_upcoming() has yet to give.
+    std::size_t not_announced = SIZE_MAX;
   };
 
   // Reads until a record is ready, or everything is.

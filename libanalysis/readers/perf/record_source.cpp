@@ -10,12 +10,11 @@ constexpr std::size_t mapped_block_size = 2 << 20;
 constexpr std::size_t buffer_size = 1 << 20;
 
 struct MappedBlock final : Block {
-  MappedBlock(Bytes part, std::function<void(Bytes)> release_part) : bytes(part), release(std::move(release_part)) {
+  MappedBlock(Bytes part, Bytes rest, std::function<void(Bytes)> release_part)
+      : bytes(part), release(std::move(release_part)) {
     size = part.size();
-    // Prefetching the records has no effect until their pages are mapped. Each fault maps this much.
-    constexpr std::size_t fault_size = 64 << 10;
-    for (std::size_t at = 0; at < size; at += fault_size)
-      static_cast<void>(*static_cast<const volatile std::uint8_t*>(&part[at]));
+    following = rest;
+    touch_pages(part);
   }
   ~MappedBlock() override { release(bytes); }
   [[nodiscard]] bool page_out() const override {
@@ -38,6 +37,12 @@ struct Buffer final : Block {
 
 }  // namespace
 
+void touch_pages(Bytes mapped) {
+  constexpr std::size_t mapped_by_one_fault = 64 << 10;
+  for (std::size_t at = 0; at < mapped.size(); at += mapped_by_one_fault)
+    static_cast<void>(*static_cast<const volatile std::uint8_t*>(&mapped[at]));
+}
+
 RecordSource mapped_source(Bytes bytes, std::function<void(Bytes)> release) {
   return [rest = bytes, release = std::move(release)](Window& window, std::size_t /*wanted*/) mutable {
     if (rest.empty()) return false;
@@ -45,8 +50,8 @@ RecordSource mapped_source(Bytes bytes, std::function<void(Bytes)> release) {
         mapped_block_size - reinterpret_cast<std::uintptr_t>(rest.data()) % mapped_block_size;
     const std::size_t added = std::min(rest.size(), to_boundary);
     window.unread = Bytes(rest.data() - window.unread.size(), window.unread.size() + added);
-    window.block = std::make_shared<MappedBlock>(window.unread, release);
     rest = rest.subspan(added);
+    window.block = std::make_shared<MappedBlock>(window.unread, rest, release);
     return true;
   };
 }

@@ -15,6 +15,8 @@ struct Block {
   [[nodiscard]] virtual bool page_out() const { return false; }
 
   std::size_t size = 0;
+  // The rest of a mapped file.
+  Bytes following;
 };
 
 struct Window {
@@ -24,6 +26,9 @@ struct Window {
 
 // Adds to the unread bytes, which may move to a new block of at least `wanted` bytes. False if there are no more.
 using RecordSource = std::function<bool(Window& window, std::size_t wanted)>;
+
+// Makes the kernel map the pages now. Until then, a prefetch of them has no effect.
+void touch_pages(Bytes mapped);
 
 // `release` takes parsed bytes out of memory.
 [[nodiscard]] RecordSource mapped_source(Bytes bytes, std::function<void(Bytes)> release);

@@ -79,6 +79,8 @@ struct SampleBatch {
   // The chains were unwound by the recorder, and not walked by frame pointers.
   bool has_unwound_chains = false;
   CodeModule* kernel = nullptr;
+  // Records of later batches. To map their pages is half of the first stage's work, and any thread can do it.
+  Bytes upcoming;
 
   // Set by the walker.
   std::size_t walker = 0;

@@ -56,6 +56,7 @@ bool SampleSequencer::fill(SampleBatch& batch) {
   batch.has_unwound_chains =
       header_.is_simpleperf && std::ranges::find(header_.command_line, "fp") == header_.command_line.end();
   batch.kernel = &modules_.kernel();
+  batch.upcoming = queue_.take_upcoming();
   return true;
 }
 
