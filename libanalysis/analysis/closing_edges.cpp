@@ -44,9 +44,12 @@ class GrowingOrder {
   }
 
   void move_seen_to_end(std::uint32_t first, std::uint32_t last) {
-    std::stable_partition(order_.begin() + first, order_.begin() + last,
-                          [&](FunctionId function) { return seen_in_[function] != search_; });
-    for (std::uint32_t at = first; at < last; ++at) position_[order_[at]] = at;
+    pending_.clear();
+    std::uint32_t next = first;
+    const auto place = [&](FunctionId function) { order_[position_[function] = next++] = function; };
+    for (const FunctionId function : std::span(order_).subspan(first, last - first))
+      seen_in_[function] == search_ ? pending_.push_back(function) : place(function);
+    std::ranges::for_each(pending_, place);
     budget_ -= last - first;
   }
 

@@ -76,11 +76,12 @@ class Chooser {
   }
 
  private:
-  void gather(std::size_t source) {
+  [[gnu::flatten]] void gather(std::size_t source) {
     const ElfSymbols& symbols = sources_[source].symbols;
     candidates_.reserve(candidates_.size() + symbols.size());
     std::uint32_t file_index = 0;
     for (std::uint32_t index = 0; index < symbols.size(); ++index) {
+      symbols.prefetch_row(index + 128);
       const ElfSymbol symbol = symbols[index];
       if (symbol.type == STT_FILE) file_index = index;
       const std::optional<Address> start = code_address(image_, symbol);

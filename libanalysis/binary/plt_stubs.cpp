@@ -169,6 +169,9 @@ GotSlots read_got_slots(const ElfFile& image) {
         relocations.size() > 0 && image.dynamic_value(addends ? DT_RELA : DT_REL) == section.address.value;
     std::size_t index = is_main_table ? image.dynamic_value(addends ? DT_RELACOUNT : DT_RELCOUNT).value_or(0) : 0;
     for (; index < relocations.size(); ++index) {
+      constexpr std::size_t look_ahead = 32;
+      if (relocations.size() - index > look_ahead)
+        relocations.symbols().prefetch_row(relocations[index + look_ahead].symbol);
       const Relocation relocation = relocations[index];
       const Address slot(relocation.offset);
       if (relocation.type == types->data || relocation.type == types->jump) {

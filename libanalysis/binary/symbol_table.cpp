@@ -85,6 +85,20 @@ const Symbol* SymbolTable::find(Address address) const {
   return rows > 0 && address < symbols_[rows - 1].end ? &symbols_[rows - 1] : nullptr;
 }
 
+std::vector<const Symbol*> SymbolTable::find_all(std::span<const Address> addresses) const {
+  constexpr std::size_t look_ahead = 24;
+  std::vector<const Symbol*> found(addresses.size());
+  for (std::size_t at = 0; at < addresses.size(); ++at) {
+    if (at + look_ahead < addresses.size()) {
+      const std::size_t offset = index_.row_near(addresses[at + look_ahead]) * sizeof(Symbol);
+      for (std::size_t line = 0; line < 4; ++line) prefetch(symbols_.data(), offset + (line - 1) * cache_line);
+    }
+    found[at] = find(addresses[at]);
+    if (found[at]) found[at]->prefetch_name();
+  }
+  return found;
+}
+
 const SymbolLine* SymbolTable::line_at(const Symbol& symbol, Address address) const {
   const auto after = std::ranges::upper_bound(lines_, address, {}, &SymbolLine::start);
   return after != lines_.begin() && after[-1].start >= symbol.start ? &after[-1] : nullptr;

@@ -82,6 +82,8 @@ class SymbolTable {
 
   // The symbol that covers `address`, or null.
   [[nodiscard]] const Symbol* find(Address address) const;
+  // The same for each of many. The symbols' names are fetched into the cache.
+  [[nodiscard]] std::vector<const Symbol*> find_all(std::span<const Address> addresses) const;
   [[nodiscard]] const SymbolLine* line_at(const Symbol& symbol, Address address) const;
   // Sorted by address, with no overlaps. Empty for a table in pieces.
   [[nodiscard]] std::span<const Symbol> symbols() const { return symbols_; }

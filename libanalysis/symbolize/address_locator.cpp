@@ -30,14 +30,14 @@ Lookups look_up_symbols(const ModuleAddresses& module) {
 
   Lookups lookups;
   lookups.rows.resize(sorted.size());
-  const SymbolTable* table = sorted.empty() ? nullptr : module.code->symbol_table();
+
   for (const Given& given : sorted) {
-    if (lookups.addresses.empty() || lookups.addresses.back() != given.address) {
+    if (lookups.addresses.empty() || lookups.addresses.back() != given.address)
       lookups.addresses.push_back(given.address);
-      lookups.symbols.push_back(table ? table->find(given.address) : nullptr);
-    }
     lookups.rows[given.index] = lookups.addresses.size() - 1;
   }
+  const SymbolTable* table = sorted.empty() ? nullptr : module.code->symbol_table();
+  lookups.symbols = table ? table->find_all(lookups.addresses) : std::vector<const Symbol*>(lookups.addresses.size());
   return lookups;
 }
 

@@ -135,6 +135,7 @@ Kallsyms::Kallsyms(std::string_view text, const std::shared_ptr<const void>& sto
   OwnLines own;
   std::map<std::string_view, std::vector<Entry>> modules;
   for (LineReader lines(text, "kallsyms"); const auto line = lines.next();) {
+    prefetch(line->data(), 2048);
     if (own.take_unparsed(*line)) continue;
     const std::optional<Entry> entry = parse_entry(*line);
     if (!entry) continue;

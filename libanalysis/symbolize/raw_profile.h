@@ -9,6 +9,8 @@
 
 namespace proflens {
 
+class UnwindTable;
+
 using RawFrameId = Id<struct RawFrameTag>;
 
 enum class ModuleKind : std::uint8_t { user, kernel, kernel_module, jit };
@@ -19,6 +21,8 @@ struct ModuleCode {
   std::shared_ptr<const Binary> binary;
   // For code with no ELF file, such as kallsyms and JIT maps. Used where there is no binary.
   std::shared_ptr<const SymbolTable> symbols;
+  // That of the binary, if the reader has made it.
+  std::shared_ptr<const UnwindTable> unwind_table;
 
   [[nodiscard]] const SymbolTable* symbol_table() const { return binary ? &binary->symbols() : symbols.get(); }
 };

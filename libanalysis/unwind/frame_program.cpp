@@ -28,8 +28,11 @@ FrameProgram::FrameProgram(const FrameDescription& description, const ElfFile& f
   }
 }
 
-const UnwindRule& FrameProgram::run_to(Address address) {
-  while (!instructions_.at_end() && location_ <= address) step(instructions_);
+[[gnu::flatten]] const UnwindRule& FrameProgram::run_to(Address address) {
+  // A copy can stay in registers.
+  ByteCursor cursor = instructions_;
+  while (!cursor.at_end() && location_ <= address) step(cursor);
+  instructions_ = cursor;
   return rule_;
 }
 

@@ -57,7 +57,7 @@ void FrameSection::prepare(Address address, Depth depth) const {
   }
 }
 
-std::optional<FrameDescription> FrameSection::find(Address address) const {
+[[gnu::flatten]] std::optional<FrameDescription> FrameSection::find(Address address) const {
   const std::optional<std::uint64_t> offset = offset_for(address);
   if (!offset) return std::nullopt;
   ByteCursor cursor =
@@ -66,7 +66,7 @@ std::optional<FrameDescription> FrameSection::find(Address address) const {
   return description && description->range.contains(address) ? description : std::nullopt;
 }
 
-void FrameSection::open() const {
+[[gnu::noinline]] void FrameSection::open() const {
   try {
     if (kind_ == Kind::debug_frame) {
       contents_.bytes = file_->contents(".debug_frame");

@@ -34,27 +34,32 @@ UnwindTable::UnwindTable(const Binary& binary)
       debug_frame_(&binary.image(), FrameSection::Kind::debug_frame),
       separate_debug_frame_(binary.debug_file(), FrameSection::Kind::debug_frame) {}
 
-std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
+template <class Use>
+std::optional<std::invoke_result_t<Use, UnwindRule>> UnwindTable::with_rule_at(Address address, Use use) const {
   if (!abi_) return std::nullopt;
   const ElfFile& file = binary_.image();
   try {
     if (file.architecture() == Architecture::aarch64) {
-      if (auto rule = signal_frame_rule(file, address)) return rule;
+      if (auto rule = signal_frame_rule(file, address)) return use(*rule);
     }
-    if (const auto description = description_at(address)) return FrameProgram(*description, file).run_to(address);
-    if (auto rule = rule_from_code(address)) return rule;
+    if (const auto description = description_at(address)) return use(FrameProgram(*description, file).run_to(address));
+    if (auto rule = rule_from_code(address)) return use(*rule);
     if (file.architecture() != Architecture::arm) return std::nullopt;
     const std::optional<UnwindRule> in_body = arm_exception_rule(file, address);
+    if (!in_body) return std::nullopt;
     const Symbol* function = binary_.symbols().find(address);
-    return in_body && function ? arm_rule_outside_body(file, *function, address, *in_body) : in_body;
+    return use(function ? arm_rule_outside_body(file, *function, address, *in_body) : *in_body);
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
+std::optional<UnwindRule> UnwindTable::rule_at(Address address) const {
+  return with_rule_at(address, [](const UnwindRule& rule) { return rule; });
+}
+
 CompactRule UnwindTable::compact_rule_at(Address address) const {
-  const std::optional<UnwindRule> rule = rule_at(address);
-  return rule ? compact(*rule, abi_) : CompactRule{};
+  return with_rule_at(address, [&](const UnwindRule& rule) { return compact(rule, abi_); }).value_or(CompactRule());
 }
 
 std::vector<CompactRule> UnwindTable::compact_rules_at(std::span<const Address> addresses) const {

@@ -23,6 +23,9 @@ class UnwindTable {
   [[nodiscard]] std::optional<CodeRange> range_at(Address address) const;
 
  private:
+  // Gives use(rule), so that a caller who wants only part of it does not pay for a copy.
+  template <class Use>
+  std::optional<std::invoke_result_t<Use, UnwindRule>> with_rule_at(Address address, Use use) const;
   [[nodiscard]] std::optional<FrameDescription> description_at(Address address) const;
   [[nodiscard]] std::optional<UnwindRule> rule_from_code(Address address) const;
 

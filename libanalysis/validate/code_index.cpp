@@ -41,7 +41,7 @@ CodeIndex::CodeIndex(const RawProfile& raw) {
     const Binary* binary =
         code.kind == ModuleKind::user && code.binary && can_decode(*code.binary) ? code.binary.get() : nullptr;
     binaries_.add(binary);
-    tables_.add(binary ? std::make_unique<UnwindTable>(*binary) : nullptr);
+    tables_.add(binary && !code.unwind_table ? std::make_shared<const UnwindTable>(*binary) : code.unwind_table);
     // Go keeps frame pointers, but its rules do not mention them.
     describes_frames_.add(binary && abi_of(binary->image().architecture()).has_frame_records &&
                           !binary->image().section(".gopclntab"));

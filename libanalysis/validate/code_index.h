@@ -112,7 +112,7 @@ class CodeIndex {
   bool leaves_for_good(const Routine& routine, const Transfer& jump, const CompactRule& rule);
 
   IdVector<ModuleId, const Binary*> binaries_;
-  IdVector<ModuleId, std::unique_ptr<UnwindTable>> tables_;
+  IdVector<ModuleId, std::shared_ptr<const UnwindTable>> tables_;
   // Whether the unwind rules tell if a frame record exists.
   IdVector<ModuleId, bool> describes_frames_;
   std::deque<Known> routines_;

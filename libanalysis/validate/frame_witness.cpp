@@ -92,10 +92,9 @@ void FrameWitness::examine(ModuleId module, std::span<const RawFrameId> frames) 
 }
 
 void FrameWitness::find_entries(const SymbolTable& table, std::span<const RawFrameId> frames) {
-  std::vector<const Symbol*> symbols;
-  for (const RawFrameId id : frames) {
-    if (const Symbol* symbol = symbols.emplace_back(table.find(place_of(raw_.frames[id])))) symbol->prefetch_name();
-  }
+  std::vector<Address> places(frames.size());
+  std::ranges::transform(frames, places.begin(), [&](RawFrameId id) { return place_of(raw_.frames[id]); });
+  const std::vector<const Symbol*> symbols = table.find_all(places);
   for (std::size_t at = 0; at < frames.size(); ++at) {
     if (!symbols[at]) continue;
     const bool repeats = at > 0 && symbols[at] == symbols[at - 1];

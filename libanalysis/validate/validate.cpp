@@ -17,7 +17,7 @@ void validate_and_repair(RawProfile& raw, const LoadOptions& options) {
   if (const std::vector<ModuleId> misfits = witness->misfit_modules(); !misfits.empty()) {
     for (const ModuleId module : misfits) {
       raw.profile.modules[module].status = BinaryStatus::mismatched;
-      raw.code[module].binary = nullptr;
+      raw.code[module] = {raw.code[module].kind, nullptr, raw.code[module].symbols};
     }
     witness.emplace(raw, options.jobs);
   }

@@ -138,7 +138,7 @@ void ModuleCatalog::load(CodeModule& module) const {
         module.module.debug_file.clear();
       }
       if (!module.code.binary) break;
-      module.unwind_table.emplace(*module.code.binary);
+      module.code.unwind_table = std::make_shared<const UnwindTable>(*module.code.binary);
       if (resolve_jobs(options_.jobs) > 1 && is_slow_to_name(*module.code.binary)) {
         module.symbols_read =
             std::async(std::launch::async, [this, binary = module.code.binary] { prepare_to_name(*binary, options_); });

@@ -39,7 +39,7 @@ struct CodeModule {
   std::once_flag loaded;
   Module module;
   ModuleCode code;
-  std::optional<UnwindTable> unwind_table;
+
   std::shared_ptr<const JitSymbols> jit;
   // Kernel symbols are slow to read, and are not needed until the end.
   std::future<KernelCode> kernel_code;

@@ -10,7 +10,7 @@ RawFrame raw_frame(const LocalFrame& frame) {
 Address lookup_address(const LocalFrame& frame) { return raw_frame(frame).lookup_address(); }
 
 const UnwindTable* table_of(const LocalFrame& frame) {
-  return frame.module && frame.module->unwind_table ? &*frame.module->unwind_table : nullptr;
+  return frame.module ? frame.module->code.unwind_table.get() : nullptr;
 }
 
 }  // namespace
