@@ -14,8 +14,10 @@ namespace proflens {
 
 // make(item) fills an item, new or used, and returns false when there are no more. work(item, worker) runs on any of
 // `workers` threads. No two calls of make(), and no two of finish(item), overlap.
+// A thread calls between() when it holds no item.
 template <class Item, class Make, class Work, class Finish>
-void run_ordered_pipeline(unsigned workers, Make make, Work work, Finish finish) {
+void run_ordered_pipeline(
+    unsigned workers, Make make, Work work, Finish finish, const std::function<void()>& between = [] {}) {
   std::mutex making;
   std::size_t made = 0;
   bool exhausted = false;
@@ -63,8 +65,7 @@ void run_ordered_pipeline(unsigned workers, Make make, Work work, Finish finish)
   };
   parallel_for(workers, workers, [&](std::size_t worker) {
     try {
-      while (run_one(worker)) {
-      }
+      while (run_one(worker)) between();
     } catch (...) {
       const std::lock_guard held(shared);
       failed = true;

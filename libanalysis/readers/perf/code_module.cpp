@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "support/parallel.h"
 #include "symbolize/symbolize.h"
 
 namespace proflens::perf {
@@ -139,10 +138,8 @@ void ModuleCatalog::load(CodeModule& module) const {
       }
       if (!module.code.binary) break;
       module.code.unwind_table = std::make_shared<const UnwindTable>(*module.code.binary);
-      if (resolve_jobs(options_.jobs) > 1 && is_slow_to_name(*module.code.binary)) {
-        module.symbols_read =
-            std::async(std::launch::async, [this, binary = module.code.binary] { prepare_to_name(*binary, options_); });
-      }
+      if (is_slow_to_name(*module.code.binary))
+        add_chore([this, &module] { prepare_to_name(*module.code.binary, options_); });
       break;
     case Source::jitdump:
       module.jit = JitSymbols::from_jitdump(module.module, options_.search, header_.file);
@@ -159,15 +156,28 @@ void ModuleCatalog::load(CodeModule& module) const {
       break;
     case Source::kernel:
     case Source::kernel_module:
-      module.kernel_code =
-          std::async(resolve_jobs(options_.jobs) > 1 ? std::launch::async : std::launch::deferred, [this, &module] {
-            return module.source == Source::kernel
-                       ? kernel_symbols_->kernel(module.module, module.kernel_mapping)
-                       : kernel_symbols_->kernel_module(module.module, module.kernel_mapping);
-          });
+      module.kernel_code = std::async(std::launch::deferred, [this, &module] {
+        return module.source == Source::kernel ? kernel_symbols_->kernel(module.module, module.kernel_mapping)
+                                               : kernel_symbols_->kernel_module(module.module, module.kernel_mapping);
+      });
+      add_chore([code = module.kernel_code] { code.wait(); });
       break;
     default:
       break;
+  }
+}
+
+void ModuleCatalog::add_chore(std::function<void()> chore) const {
+  const std::lock_guard held(chores_lock_);
+  chores_.push_back(std::move(chore));
+}
+
+void ModuleCatalog::read_ahead() const {
+  for (std::unique_lock held(chores_lock_); !chores_.empty(); held.lock()) {
+    const std::function<void()> chore = std::move(chores_.front());
+    chores_.pop_front();
+    held.unlock();
+    chore();
   }
 }
 
@@ -186,9 +196,8 @@ CodeAddress ModuleCatalog::locate(CodeModule& module, std::uint64_t offset, std:
 std::uint64_t ModuleCatalog::finish(CodeModule& module) {
   std::uint64_t bias = 0;
   if (module.kernel_code.valid()) {
-    KernelCode kernel = module.kernel_code.get();
-    module.code = std::move(kernel.code);
-    bias = kernel.bias;
+    module.code = module.kernel_code.get().code;
+    bias = module.kernel_code.get().bias;
   } else if (module.source == Source::kernel_symbols) {
     const auto names = std::make_shared<const std::deque<std::string>>(std::move(generated_kernel_names_));
     module.code = {ModuleKind::kernel_module, nullptr,

@@ -42,9 +42,7 @@ struct CodeModule {
 
   std::shared_ptr<const JitSymbols> jit;
   // Kernel symbols are slow to read, and are not needed until the end.
-  std::future<KernelCode> kernel_code;
-  // Nor are those of a large binary, as a rule.
-  std::future<void> symbols_read;
+  std::shared_future<KernelCode> kernel_code;
 };
 
 struct CodeAddress {
@@ -75,6 +73,9 @@ class ModuleCatalog {
   // For any thread. `offset` is into the file, or a run-time address where there is no file.
   [[nodiscard]] CodeAddress locate(CodeModule& module, std::uint64_t offset, std::uint64_t time) const;
 
+  // For any thread with time to spare: reads ahead what naming will need of the modules loaded so far.
+  void read_ahead() const;
+
   // Once all is read: completes module.code, and returns what to subtract from the addresses that locate() gave.
   std::uint64_t finish(CodeModule& module);
 
@@ -83,6 +84,7 @@ class ModuleCatalog {
   std::pair<CodeModule&, bool> find_or_make(CodeModule::Source source, std::string_view path,
                                             std::string_view build_id);
   void load(CodeModule& module) const;
+  void add_chore(std::function<void()> chore) const;
 
   const RecordingHeader& header_;
   const LoadOptions& options_;
@@ -94,7 +96,8 @@ class ModuleCatalog {
   IdVector<ModuleId, CodeModule*> numbered_{1, &foreign_};
   CodeModule* kernel_ = nullptr;
   bool has_main_ = false;
-  // Last, because its background reads use the members above.
+  mutable std::mutex chores_lock_;
+  mutable std::deque<std::function<void()>> chores_;
   std::map<std::string, CodeModule, std::less<>> modules_;
 };
 

@@ -145,7 +145,7 @@ RawProfile read_addresses(Input& input, RecordingHeader& header, const LoadOptio
         batch.walker = walker;
         walkers[walker]->walk(batch);
       },
-      [&](const SampleBatch& batch) { collector.collect(batch); });
+      [&](const SampleBatch& batch) { collector.collect(batch); }, [&] { modules.read_ahead(); });
   for (const auto& file : opened.further_files) file->require_intact();
 
   RecordingTally& tally = sequencer.tally();
