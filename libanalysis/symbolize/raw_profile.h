@@ -6,6 +6,7 @@
 
 #include "binary/binary.h"
 #include "model/profile.h"
+#include "unwind/frame_kind.h"
 
 namespace proflens {
 
@@ -25,25 +26,6 @@ struct ModuleCode {
   std::shared_ptr<const UnwindTable> unwind_table;
 
   [[nodiscard]] const SymbolTable* symbol_table() const { return binary ? &binary->symbols() : symbols.get(); }
-};
-
-enum class FrameKind : std::uint8_t {
-  // Where a sample, a signal or a kernel entry interrupted the code, or the address of a call instruction.
-  instruction,
-  return_address,
-  // The pseudo-frames of the same names.
-  truncated,
-  missing_frames,
-  signal,
-  // The rest are evidence for validation, and give no frame in the profile.
-  // The sampled link register, between the interrupted frame and its recorded caller.
-  link_register,
-  // Markers in front of a stack's outermost frame, which say how it was obtained and why it ends.
-  walked_frame_pointers,
-  reached_depth_limit,
-  unwound_to_entry,
-  ran_out_of_dump,
-  lacked_unwind_rule,
 };
 
 struct RawFrame {

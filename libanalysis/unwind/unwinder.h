@@ -1,8 +1,9 @@
 // unwinder.h: walks one sampled stack.
 #pragma once
 
+#include "model/profile.h"
 #include "support/prefetch.h"
-#include "symbolize/raw_profile.h"
+#include "unwind/frame_kind.h"
 #include "unwind/unwind_rule.h"
 
 namespace proflens {

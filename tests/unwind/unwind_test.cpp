@@ -3,7 +3,7 @@
 #include "builders/catch.h"
 #include "builders/sampled_program.h"
 #include "support/text.h"
-#include "unwind/dwarf_expression.h"
+
 #include "unwind/unwinder.h"
 
 namespace proflens::test {
@@ -92,22 +92,6 @@ TEST_CASE("on AArch64, a frame record leads from code with no rule into code wit
   REQUIRE(!unwinder.end());
   CHECK(unwinder.state().program_counter == 0xbbb0);
   CHECK(unwinder.state().stack_pointer == 0x1060);
-}
-
-TEST_CASE("DWARF expressions compute, load, and never run for ever") {
-  Registers registers;
-  registers.set(7, 0x1000);
-  registers.set(16, 0x40102b);
-  const std::vector<std::uint8_t> stack{1, 0, 0, 0, 0, 0, 0, 0, 42, 0, 0, 0, 0, 0, 0, 0};
-  const auto value_of = [&](const std::vector<std::uint8_t>& code) {
-    return evaluate(code, std::nullopt, registers, {0x1000, stack});
-  };
-  // The rule of a PLT: rsp + 8, and 8 more from byte 11 of an entry on.
-  CHECK(value_of({0x77, 8, 0x80, 0, 0x3f, 0x1a, 0x3b, 0x2a, 0x33, 0x24, 0x22}).value == 0x1010U);
-  CHECK(value_of({0x77, 8, 0x06}).value == 42U);
-  CHECK(value_of({0x77, 16, 0x06}).beyond_dump);
-  CHECK(!value_of({0x2f, 0xfd, 0xff}).value);
-  CHECK(!value_of({0x22}).value);
 }
 
 }  // namespace

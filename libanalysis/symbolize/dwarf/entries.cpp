@@ -60,14 +60,14 @@ Abbreviations::Abbreviations(ByteCursor table, Encoding encoding, std::optional<
     : encoding_(encoding) {
   std::vector<std::pair<std::uint64_t, Abbreviation>> found;
   std::vector<Abbreviation::Step> attributes;
-  while (const std::uint64_t code = table.at_end() ? 0 : read_uleb(table)) {
+  while (const std::uint64_t code = table.at_end() ? 0 : table.uleb128()) {
     const bool wanted = !only_code || code == only_code;
     Abbreviation abbreviation;
-    abbreviation.tag = tag_of(read_uleb(table));
+    abbreviation.tag = tag_of(table.uleb128());
     abbreviation.has_children = table.u8() != 0;
     for (attributes.clear();;) {
-      const std::uint64_t attribute = read_uleb(table);
-      const std::uint64_t form = read_uleb(table);
+      const std::uint64_t attribute = table.uleb128();
+      const std::uint64_t form = table.uleb128();
       if (attribute == 0 && form == 0) break;
       const std::uint64_t implicit_value = form == DW_FORM_implicit_const ? table.sleb128() : 0;
       if (!wanted) continue;

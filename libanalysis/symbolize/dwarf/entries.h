@@ -92,7 +92,7 @@ class Abbreviations {
 
   // Reads the code that begins an entry. Null for the entry that ends a list of children.
   const Abbreviation* next(ByteCursor& cursor) const {
-    const std::uint64_t code = read_uleb(cursor);
+    const std::uint64_t code = cursor.uleb128();
     if (code == 0) return nullptr;
     return code <= codes_.size() && codes_[code - 1] == code ? &abbreviations_[code - 1] : &search(code, cursor);
   }

@@ -70,20 +70,20 @@ Form form_of(std::uint64_t code, Encoding encoding) {
 }
 
 Value read_rare_value(ByteCursor& cursor, Form form, Encoding encoding) {
-  while (form.storage == Form::Storage::indirect) form = form_of(read_uleb(cursor), encoding);
+  while (form.storage == Form::Storage::indirect) form = form_of(cursor.uleb128(), encoding);
   const std::uint64_t position = cursor.position();
   switch (form.storage) {
     case Form::Storage::fixed:
       return {read_number(cursor, form.size), form.meaning};
     case Form::Storage::uleb:
-      return {read_uleb(cursor), form.meaning};
+      return {cursor.uleb128(), form.meaning};
     case Form::Storage::sleb:
       return {static_cast<std::uint64_t>(cursor.sleb128()), form.meaning};
     case Form::Storage::string:
       cursor.c_string();
       return {position, form.meaning};
     case Form::Storage::block:
-      cursor.skip(form.size == 0 ? read_uleb(cursor) : read_number(cursor, form.size));
+      cursor.skip(form.size == 0 ? cursor.uleb128() : read_number(cursor, form.size));
       return {position, form.meaning};
     default:
       throw cursor.error("unknown DWARF form");

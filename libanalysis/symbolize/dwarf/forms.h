@@ -50,11 +50,6 @@ struct Form {
 
 [[nodiscard]] Form form_of(std::uint64_t code, Encoding encoding);
 
-// Most take one byte, and reading them is most of the work.
-[[nodiscard]] inline std::uint64_t read_uleb(ByteCursor& cursor) {
-  return !cursor.at_end() && cursor.rest()[0] < 0x80 ? cursor.u8() : cursor.uleb128();
-}
-
 [[nodiscard]] Value read_rare_value(ByteCursor& cursor, Form form, Encoding encoding);
 
 inline Value read_value(ByteCursor& cursor, Form form, Encoding encoding) {
@@ -64,7 +59,7 @@ inline Value read_value(ByteCursor& cursor, Form form, Encoding encoding) {
     if (form.size == 8) return {cursor.u64(), form.meaning};
     if (form.size == 2) return {cursor.u16(), form.meaning};
   }
-  if (form.storage == Form::Storage::uleb) return {read_uleb(cursor), form.meaning};
+  if (form.storage == Form::Storage::uleb) return {cursor.uleb128(), form.meaning};
   return read_rare_value(cursor, form, encoding);
 }
 

@@ -95,10 +95,10 @@ LineTable::LineTable(const Unit& unit, std::uint64_t offset) : unit_(&unit) {
 std::vector<LineTable::File> LineTable::read_files(ByteCursor& header, Encoding encoding) const {
   std::vector<std::pair<std::uint64_t, Form>> columns(header.u8());
   for (auto& [content, form] : columns) {
-    content = read_uleb(header);
-    form = form_of(read_uleb(header), encoding);
+    content = header.uleb128();
+    form = form_of(header.uleb128(), encoding);
   }
-  const std::uint64_t count = read_uleb(header);
+  const std::uint64_t count = header.uleb128();
   if (count > header.remaining()) throw header.error("too many files in a line table");
   std::vector<File> files(count);
   for (File& file : files) {
@@ -166,7 +166,7 @@ std::vector<LineRow> LineTable::rows_at(std::span<const Address> addresses) cons
     }
     switch (opcode) {
       case DW_LNS_extended_op: {
-        ByteCursor operation = program.take_cursor(read_uleb(program));
+        ByteCursor operation = program.take_cursor(program.uleb128());
         const std::uint8_t kind = operation.at_end() ? 0 : operation.u8();
         if (kind == DW_LNE_set_address) matcher.set_address(address = Address(operation.word(operation.remaining())));
         if (kind != DW_LNE_end_sequence) break;
@@ -180,13 +180,13 @@ std::vector<LineRow> LineTable::rows_at(std::span<const Address> addresses) cons
         matcher.add(address, row);
         break;
       case DW_LNS_advance_pc:
-        address = address + read_uleb(program) * instruction_size_;
+        address = address + program.uleb128() * instruction_size_;
         break;
       case DW_LNS_advance_line:
         row.line += program.sleb128();
         break;
       case DW_LNS_set_file:
-        row.file = read_uleb(program);
+        row.file = program.uleb128();
         break;
       case DW_LNS_const_add_pc:
         address = address + advances.back().address;
@@ -195,7 +195,7 @@ std::vector<LineRow> LineTable::rows_at(std::span<const Address> addresses) cons
         address = address + program.u16();
         break;
       default:
-        for (unsigned count = operand_counts_[opcode - 1]; count > 0; --count) std::ignore = read_uleb(program);
+        for (unsigned count = operand_counts_[opcode - 1]; count > 0; --count) std::ignore = program.uleb128();
     }
   }
   unit_->info().count_read(program_.size());

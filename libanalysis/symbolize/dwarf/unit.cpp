@@ -30,7 +30,7 @@ Unit::Unit(const DebugInfo& info, std::uint64_t offset, const Unit* skeleton)
   root_offset_ = header.position();
 
   ByteCursor code = header;
-  const Abbreviations of_root(info.cursor(info.sections().abbrev, abbreviations_offset_), encoding_, read_uleb(code));
+  const Abbreviations of_root(info.cursor(info.sections().abbrev, abbreviations_offset_), encoding_, code.uleb128());
   if (const Abbreviation* abbreviation = of_root.next(header)) of_root.read(header, *abbreviation, root_);
   if (root_.has(Field::dwo_id)) split_id_ = root_[Field::dwo_id].number;
   base_address_ = skeleton ? skeleton->base_address_ : address(root_[Field::low_pc]);
@@ -148,17 +148,17 @@ void Unit::read_range_list(Value list_value, std::vector<AddressRange>& ranges) 
   }
   ByteCursor list = info_.cursor(section, offset);
   const auto plain = [&] { return Address(list.word(encoding_.address_size)); };
-  const auto indexed = [&] { return indexed_address(read_uleb(list)); };
+  const auto indexed = [&] { return indexed_address(list.uleb128()); };
   for (Address base = base_address_;;) {
     const std::uint8_t kind = list.u8();
     if (kind == DW_RLE_end_of_list) return;
     if (kind == DW_RLE_offset_pair) {
-      ranges.push_back({base + read_uleb(list), base + read_uleb(list)});
+      ranges.push_back({base + list.uleb128(), base + list.uleb128()});
     } else if (kind == DW_RLE_base_address || kind == DW_RLE_base_addressx) {
       base = kind == DW_RLE_base_address ? plain() : indexed();
     } else if (kind == DW_RLE_start_length || kind == DW_RLE_startx_length) {
       const Address start = kind == DW_RLE_start_length ? plain() : indexed();
-      ranges.push_back({start, start + read_uleb(list)});
+      ranges.push_back({start, start + list.uleb128()});
     } else if (kind == DW_RLE_start_end) {
       ranges.push_back({plain(), plain()});
     } else if (kind == DW_RLE_startx_endx) {
