@@ -18,7 +18,7 @@ class InfoCommand : public Command {
     options_.load.accept_wrong_binary = true;
     const Profile& profile = read_with_progress(options_, files_);
     const MetricId metric = find_metric(profile, options_.event);
-    print([&](Output& out) { write_info(profile, format_, out); });
+    print([&](Output& out) { write_info(profile, format_, out, metric); });
     print_findings_in_brief(findings_for(profile, metric));
     return exit_success;
   }

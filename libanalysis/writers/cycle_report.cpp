@@ -71,10 +71,10 @@ void write_text(const Report& report, const CallGraph& graph, const std::vector<
     table.write(out);
     for (const EdgeId id : first_of(cycle.closing_edges, report.options.top)) {
       const CallEdge& edge = graph.edges[id];
-      out.print(
-          "closed by {} -> {} ({})\n", printable(report.profile.functions[edge.caller].name),
-          printable(report.profile.functions[edge.callee].name),
-          graph.functions.has_calls ? readable_count(edge.calls) + " calls" : readable_cost(edge.cost, report.metric));
+      out.print("closed by {} -> {} ({})\n", printable(report.profile.functions[edge.caller].name),
+                printable(report.profile.functions[edge.callee].name),
+                graph.functions.has_calls ? readable_count(edge.calls) + (edge.calls == 1 ? " call" : " calls")
+                                          : readable_cost(edge.cost, report.metric));
     }
   }
 }

@@ -32,7 +32,7 @@ std::vector<SampledThread> sampled_threads(const Profile& profile) {
   return threads;
 }
 
-void write_json(const Profile& profile, Output& out) {
+void write_json(const Profile& profile, MetricId metric, Output& out) {
   const Description& description = profile.description;
   out.print(R"({{"schema": 1, "format": {}, "command": {}, "details": {{)", json_string(description.format),
             json_string(description.command));
@@ -53,7 +53,7 @@ void write_json(const Profile& profile, Output& out) {
               json_string(module.found_at), json_string(module.debug_file));
   });
   out << ",\n \"findings\": ";
-  write_json_findings(out, findings_for(profile, find_metric(profile, {})));
+  write_json_findings(out, findings_for(profile, metric));
   out << "}\n";
 }
 
@@ -97,11 +97,13 @@ void write_text(const Profile& profile, Output& out) {
 
 }  // namespace
 
-void write_info(const Profile& profile, ReportFormat format, Output& out) {
+void write_info(const Profile& profile, ReportFormat format, Output& out, MetricId metric) {
   if (format == ReportFormat::csv) {
     write_events(profile, format, out);
+  } else if (format == ReportFormat::json) {
+    write_json(profile, metric ? metric : find_metric(profile, {}), out);
   } else {
-    (format == ReportFormat::json ? write_json : write_text)(profile, out);
+    write_text(profile, out);
   }
 }
 

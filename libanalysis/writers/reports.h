@@ -16,6 +16,7 @@ void write_neighbour_report(const Profile& profile, const ReportOptions& options
 
 void write_cycle_report(const Profile& profile, const ReportOptions& options, Output& out);
 
-void write_info(const Profile& profile, ReportFormat format, Output& out);
+// JSON holds the findings for `metric`, or else for the default event.
+void write_info(const Profile& profile, ReportFormat format, Output& out, MetricId metric = {});
 
 }  // namespace proflens

@@ -125,8 +125,7 @@ TEST_CASE("the Firefox Profiler gets a track for each thread, with times and wei
 
 TEST_CASE("stacks from arcs are labelled as estimated in each export") {
   const Profile arcs = draw_arcs("f 10\nmain>f 2");
-  CHECK(stacks_of(from_pprof(arcs)).begin()->first.ends_with("main;f"));
-  CHECK((from_pprof(arcs).stacks_are_estimated || stacks_of(from_pprof(arcs)).contains("[estimated];main;f")));
+  CHECK(stacks_of(from_pprof(arcs)) == Stacks{{"[estimated];main;f", 10}});
   CHECK(speedscope_stacks(json::parse(exported(arcs, "speedscope")), 0) == Stacks{{"[estimated];main;f", 10}});
   const json firefox = json::parse(exported(arcs, "firefox"));
   CHECK(contains(firefox["threads"][0]["name"].get<std::string>(), "estimated"));
