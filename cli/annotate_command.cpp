@@ -19,6 +19,7 @@ class AnnotateCommand : public Command {
     arguments.option("--context", context_, "N", "Lines to show around those with cost (default: 3)");
     declare_format(arguments, report_.format);
     options_.declare(arguments);
+    arguments.footer("Example:\n  proflens annotate perf.data parse_line --source-dir src");
   }
 
   int run() override {

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <sstream>
 
 #include "support/error.h"
 #include "support/escape.h"
+#include "support/text.h"
 #include "support/version.h"
 
 namespace proflens::cli {
@@ -16,6 +18,26 @@ template <class Value>
 constexpr bool is_vector = false;
 template <class Item>
 constexpr bool is_vector<std::vector<Item>> = true;
+
+// These rewrite a value as CLI11 should see it, or return what is wrong with it. Left to itself, CLI11 wraps a negative
+// number round, reads 010 as octal, and takes an empty value, as from an unset shell variable, for 0 or for no option.
+template <class Integer>
+std::string accept_integer(std::string& value) {
+  const std::optional<Integer> number = parse_integer<Integer>(value);
+  if (!number)
+    return fmt::format("'{}' is not a whole number{}", value, std::is_signed_v<Integer> ? "" : " of 0 or more");
+  value = std::to_string(*number);
+  return {};
+}
+
+std::string accept_percentage(std::string& value) {
+  const char* const end = value.data() + value.size() - (value.ends_with('%') ? 1 : 0);
+  double number = 0;
+  const auto [stop, problem] = std::from_chars(value.data(), end, number);
+  if (problem != std::errc() || stop != end) return fmt::format("'{}' is not a percentage", value);
+  value.resize(end - value.data());
+  return {};
+}
 
 // Tab-separated rows, from which packaging/manual/ makes the man page and the shell completions.
 void print_help_table(const CLI::App& command) {
@@ -67,9 +89,16 @@ void Arguments::option(const std::string& names, Value& target, const std::strin
                        Need need) const {
   CLI::Option* added = command_->add_option(names, target, help)->group(group_)->required(need == Need::required);
   added->option_text(value_name.empty() ? " " : value_name);
-  // CLI11 would wrap a negative number round.
-  if constexpr (std::is_same_v<Value, unsigned> || std::is_same_v<Value, std::optional<std::size_t>>) {
-    added->check([](const std::string& value) { return value.starts_with('-') ? "must not be negative" : ""; });
+  if constexpr (std::is_same_v<Value, unsigned>) {
+    added->transform(CLI::Validator(accept_integer<unsigned>, ""));
+  } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+    added->transform(CLI::Validator(accept_percentage, ""));
+  } else if constexpr (!std::is_same_v<Value, std::string>) {
+    using Item = typename Value::value_type;
+    if constexpr (std::is_integral_v<Item>) added->transform(CLI::Validator(accept_integer<Item>, ""));
+  }
+  if (need == Need::required || need == Need::not_empty) {
+    added->check([](const std::string& value) { return value.empty() ? "must not be empty" : ""; });
   }
   if constexpr (is_vector<Value>) {
     if (names.starts_with('-')) added->allow_extra_args(false);

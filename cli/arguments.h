@@ -21,7 +21,8 @@ inline constexpr int exit_failure = 2;
 // Each option is bound to a variable, which must outlive parse(). A name with no dash is positional.
 class Arguments {
  public:
-  enum class Need { optional, required };
+  // An optional text that is empty counts as not given. `not_empty` is optional, but refuses that.
+  enum class Need { optional, not_empty, required };
 
   Arguments(const std::string& program, const std::string& description);
 
@@ -32,8 +33,9 @@ class Arguments {
 
   // Sets `target` to `value` if the flag is given.
   void flag(const std::string& names, bool& target, const std::string& help, bool value = true) const;
-  // For std::string, unsigned, optional<double>, optional<size_t>, and vectors of strings, int32_t or uint32_t.
-  // A vector takes all positional values, or one value each time it is named; numbers may be joined by commas.
+  // For std::string, unsigned, optional<size_t>, optional<double> (a percentage), and vectors of strings or 32-bit
+  // integers. A vector takes all positional values, or one value each time it is named; numbers may be joined by
+  // commas.
   template <class Value>
   void option(const std::string& names, Value& target, const std::string& value_name, const std::string& help,
               Need need = Need::optional) const;

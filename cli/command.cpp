@@ -25,23 +25,41 @@ void declare_format(const Arguments& arguments, ReportFormat& format) {
 
 Profile& read_with_progress(ProfileOptions options, std::span<const std::string> files) {
   static auto* const kept = new std::vector<std::unique_ptr<Profile>>;
-  ProgressBar bar;
-  options.load.progress = &bar.progress();
-  return *kept->emplace_back(std::make_unique<Profile>(options.read(files)));
+  {
+    ProgressBar bar;
+    options.load.progress = &bar.progress();
+    kept->push_back(std::make_unique<Profile>(options.read(files)));
+  }
+  note_if_nothing_is_selected(options.selection, *kept->back());
+  return *kept->back();
 }
 
 void print_findings_in_brief(std::span<const Finding> findings) {
-  std::string text;
-  Output out = Output::to_string(text);
-  write_findings_in_brief(findings, out);
-  out.commit();
-  std::fputs(text.c_str(), stderr);
+  print_messages([&](Output& out) { write_findings_in_brief(findings, out); });
+}
+
+void note_if_nothing_is_selected(Selection selection, const Profile& profile) {
+  // Hiding drops no sample.
+  selection.hide.clear();
+  if (selection == Selection{} || !profile.samples.empty()) return;
+  std::fputs(
+      "note: No sample matches the selection. Without it, `proflens info` lists the threads and the duration, "
+      "and `proflens report` the functions.\n",
+      stderr);
 }
 
 void print(const std::function<void(Output&)>& write) {
   Output out = Output::to_file("-");
   write(out);
   out.commit();
+}
+
+void print_messages(const std::function<void(Output&)>& write) {
+  std::string text;
+  Output out = Output::to_string(text);
+  write(out);
+  out.commit();
+  std::fputs(text.c_str(), stderr);
 }
 
 void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs, const SearchPaths& search,

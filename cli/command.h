@@ -37,9 +37,11 @@ void declare_format(const Arguments& arguments, ReportFormat& format);
 
 // To standard error.
 void print_findings_in_brief(std::span<const Finding> findings);
+void note_if_nothing_is_selected(Selection selection, const Profile& profile);
 
-// Runs `write` on standard output.
+// Run `write` on standard output, or on standard error.
 void print(const std::function<void(Output&)>& write);
+void print_messages(const std::function<void(Output&)>& write);
 
 // Throws an Error if `output` is one of the files that were named or read.
 void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs, const SearchPaths& search,

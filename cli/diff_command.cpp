@@ -77,10 +77,15 @@ class DiffCommand : public Command {
                      "Exit with 1 if the total is really worse, and by more than this");
     arguments.choice("--format", printed_format_, format_names(printed_formats), "How to print (default: text)");
     arguments.option("--top", top_, "N", "List at most N functions (default: 20 for text and Markdown)");
-    arguments.option("-o,--output", output_, "OUT", "Also write a differential flame graph or a report to this file");
+    arguments.option("-o,--output", output_, "OUT", "Also write a differential flame graph or a report to this file",
+                     Arguments::Need::not_empty);
     arguments.choice("--to", written_format_, format_names(formats.size()),
                      "The format of OUT (default: by its extension)");
     options_.declare(arguments);
+    arguments.footer(
+        "Examples:\n"
+        "  proflens diff old.data new.data -o diff.svg\n"
+        "  proflens diff --before old-*.data --after new-*.data --fail-above 5");
   }
 
   int run() override {
@@ -94,7 +99,7 @@ class DiffCommand : public Command {
       out.commit();
     }
     if (output_ != "-") print([&](Output& out) { format_named(printed_format_).write(diff, top_, out); });
-    for (const Finding& finding : diff.findings) print_findings_in_brief({&finding, 1});
+    print_messages([&](Output& out) { write_diff_findings(diff, out); });
     if (!fail_above_ || !is_worse_by_more_than(diff, *fail_above_)) return exit_success;
     fmt::print(stderr, "proflens: the total is worse by {} ({}), and --fail-above allows {}%\n",
                readable_cost(diff.total.difference(), diff), readable_relative(diff.total), *fail_above_);

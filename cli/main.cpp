@@ -20,6 +20,12 @@ struct Listed {
 };
 
 int run(int argc, char** argv) {
+  std::string help_flag = "--help";
+  if (argc > 1 && std::string_view(argv[1]) == "help") {
+    // `help COMMAND` becomes `COMMAND --help`.
+    argv[1] = help_flag.data();
+    if (argc > 2) std::swap(argv[1], argv[2]);
+  }
   if (argc > 1 && std::string_view(argv[1]) == "view") start_viewer(argv + 1);
 
   const Arguments program("proflens",
@@ -43,6 +49,7 @@ int run(int argc, char** argv) {
       "  perf record --call-graph dwarf ./app\n"
       "  proflens report perf.data --top 20\n"
       "  proflens convert perf.data -o callgrind.out\n"
+      "  proflens convert perf.data -o flame.svg\n"
       "  proflens report ./app gmon.out\n\n"
       "`proflens COMMAND --help` lists a command's options.");
 

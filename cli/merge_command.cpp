@@ -1,8 +1,8 @@
 // merge_command.cpp: `proflens merge`.
 #include "analysis/merge.h"
 #include "cli/command.h"
+#include "cli/export_target.h"
 #include "cli/runs.h"
-#include "writers/export_formats.h"
 
 namespace proflens::cli {
 namespace {
@@ -12,23 +12,17 @@ class MergeCommand : public Command {
   void declare(const Arguments& arguments) override {
     arguments.option("FILE", files_, "", "The profiles to add up. An executable counts as --binary",
                      Arguments::Need::required);
-    arguments.option("-o,--output", output_, "OUT", "The file to write, or - for standard output",
-                     Arguments::Need::required);
-    std::vector<std::string> formats;
-    for (const ExportFormat& format : export_formats()) formats.emplace_back(format.name);
-    arguments.choice("--to", format_, formats, "The format (default: by the extension of OUT, else snapshot)");
+    target_.declare(arguments);
     options_.declare(arguments);
   }
 
   int run() override {
-    const ExportFormat& format =
-        format_.empty() ? export_format_for(output_, "snapshot") : export_format_named(format_);
-    format.trim(options_.load);
+    target_.format().trim(options_.load);
     // Runs share no clock, and without their timelines the sum stays small however many there are.
     options_.load.keep_timeline = false;
     const Profile profile = read_sum();
-    export_profile(profile, format, {.metric = find_metric(profile, {}), .jobs = options_.load.jobs}, output_);
-    print_findings_in_brief(findings_of_all_events(profile));
+    note_if_nothing_is_selected(options_.selection, profile);
+    target_.write(profile, {.jobs = options_.load.jobs});
     return exit_success;
   }
 
@@ -36,19 +30,18 @@ class MergeCommand : public Command {
   [[nodiscard]] Profile read_sum() const {
     ProfileMerger merger;
     read_runs(runs_named(files_, options_), [&](Profile profile) {
-      refuse_to_overwrite(output_, {}, {}, profile);
+      refuse_to_overwrite(target_.path(), {}, {}, profile);
       const MetricId chosen = find_metric(profile, options_.event);
       merger.add(options_.event.empty() ? std::move(profile) : only_metric(std::move(profile), chosen));
     });
     Profile sum = std::move(merger).finish();
-    refuse_to_overwrite(output_, files_, options_.load.search, sum);
+    refuse_to_overwrite(target_.path(), files_, options_.load.search, sum);
     return sum;
   }
 
   std::vector<std::string> files_;
   ProfileOptions options_;
-  std::string output_;
-  std::string format_;
+  ExportTarget target_{"snapshot"};
 };
 
 }  // namespace

@@ -65,6 +65,47 @@ TEST_CASE("reports come as text, JSON and CSV") {
   CHECK(contains(out_of({"info", testdata("demo/perf.data")}), "found at:   " + testdata("demo/demo")));
 }
 
+TEST_CASE("a shortened tree keeps its heaviest paths") {
+  const Scratch scratch;
+  scratch.write("ties", "main;a;x 10\nmain;a;y 10\nmain;a;z 10\nmain;b 25\n");
+  scratch.write("cancelling", "main;a;x 100\nmain;a;y -100\nmain;b 5\n");
+  const auto names = [&](const std::string& file, const std::string& option, const std::string& value) {
+    const json report = json_of(scratch, {"report", file, "--tree", option, value});
+    std::string listed;
+    for (const json& node : report["tree"]) listed += node["name"].get<std::string>() + " ";
+    return listed;
+  };
+  CHECK(names("ties", "--top", "0").empty());
+  CHECK(names("ties", "--top", "4") == "main a x b ");
+  CHECK(names("ties", "--top", "6") == "main a x y z b ");
+  CHECK(names("ties", "--min-percent", "20%") == "main a b ");
+  CHECK(names("cancelling", "--min-percent", "1") == "main b a x y ");
+}
+
+TEST_CASE("a note explains an empty selection, and a format that the file's name does not suggest") {
+  const Scratch scratch;
+  scratch.write("p", "main 1000\n");
+  const auto [arguments, is_noted] =
+      GENERATE(table<std::string, bool>({{"report p --focus absent", true},
+                                         {"merge p p --focus absent -o sum", true},
+                                         {"report p --focus main", false},
+                                         {"convert p -o graph.png", true},
+                                         {"merge p p -o callgrind.out", true},
+                                         {"convert p -o callgrind.out.7", false},
+                                         {"convert p -o graph.svg", false},
+                                         {"convert p -o graph.txt --to folded", false}}));
+  const Finished finished = scratch.shell(proflens_program() + " " + arguments);
+  INFO(arguments << "\n" << finished.err);
+  CHECK(finished.status == 0);
+  CHECK(finished.err.starts_with("note: ") == is_noted);
+}
+
+TEST_CASE("help is also a command") {
+  const Scratch scratch;
+  CHECK(contains(scratch.proflens({"help"}).out, "Commands"));
+  CHECK(contains(scratch.proflens({"help", "convert"}).out, ".pb.gz"));
+}
+
 TEST_CASE("samples are selected by process, thread, name, CPU and time") {
   const Scratch scratch;
   PerfFile file;
@@ -121,6 +162,12 @@ TEST_CASE("a failure exits 2 with its cause, and leaves the output as it was") {
                                                 {"report p --binary absent", "absent: cannot open"},
                                                 {"report gmon.out", "normal exit"},
                                                 {"report p --top -1", "--top"},
+                                                {"report p --top ''", "'' is not a whole number"},
+                                                {"report p --pid 1,x", "'x' is not a whole number"},
+                                                {"report p --pid ''", "'' is not a whole number"},
+                                                {"report p --callers ''", "must not be empty"},
+                                                {"convert p -o ''", "must not be empty"},
+                                                {"diff p p --fail-above ''", "'' is not a percentage"},
                                                 {"report", "FILE is required"},
                                                 {"explain p", "explain"},
                                                 {"", "Commands"}}));
