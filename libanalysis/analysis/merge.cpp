@@ -101,6 +101,7 @@ class ProfileMerger::Sum {
         id = MetricId(id.index() + 1);
       if (!sum_.metrics.contains(id)) {
         sum_.metrics.add({.name = added.name, .unit = added.unit, .exact = added.exact, .samples = 0});
+        widen_graph(sum_);
         profiles_with_metric_.add(0);
       }
       Metric& metric = sum_.metrics[id];
@@ -118,7 +119,6 @@ class ProfileMerger::Sum {
       ids.add(id);
     }
     profiles_with_data_ += has_data(profile) ? 1 : 0;
-    widen_graph(sum_);
     return ids;
   }
 

@@ -26,10 +26,12 @@ bool is_graded_by_share(const Finding& finding) {
 
 void FindingSums::add(const Profile& profile, const IdVector<MetricId, MetricId>& metrics) {
   ++profiles_;
+  std::map<Subject, std::size_t> seen;
   for (Finding finding : profile.findings) {
     const MetricId own = finding.metric ? finding.metric : find_metric(profile, {});
     if (finding.metric) finding.metric = metrics[own];
-    Entry& entry = entries_[{finding.code, finding.metric, finding.modules}];
+    const Subject subject{finding.code, finding.metric, finding.modules};
+    Entry& entry = entries_[{subject, seen[subject]++}];
     entry.touched[metrics[own]] += finding.share * total_in_units(profile.metrics[own]);
     if (entry.profiles++ == 0 ||
         std::pair(finding.severity, finding.share) > std::pair(entry.gravest.severity, entry.gravest.share)) {

@@ -16,6 +16,8 @@ class FindingSums {
   [[nodiscard]] std::vector<Finding> of_sum(const Profile& sum) const;
 
  private:
+  // Code, event and modules.
+  using Subject = std::tuple<std::string, MetricId, std::vector<std::string>>;
   struct Entry {
     Finding gravest;
     std::string source;
@@ -24,7 +26,8 @@ class FindingSums {
     std::map<MetricId, double> touched;
   };
 
-  std::map<std::tuple<std::string, MetricId, std::vector<std::string>>, Entry> entries_;
+  // A profile may have several findings on one subject. Its Nth is added to the Nth of the others.
+  std::map<std::pair<Subject, std::size_t>, Entry> entries_;
   std::size_t profiles_ = 0;
 };
 

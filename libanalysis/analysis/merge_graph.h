@@ -14,7 +14,7 @@ struct IdMaps {
   IdVector<LocationId, LocationId> locations;
 };
 
-// Multiplies the event's costs, so that they have more decimals.
+// Multiplies the event's costs, so that they have more decimals. The graph must have a column for the event.
 void raise_decimals(Profile& profile, MetricId metric, int decimals);
 
 // Adds a column of zeros to the graph's costs for each event that has none.

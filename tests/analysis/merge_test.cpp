@@ -84,6 +84,15 @@ TEST_CASE("events of other names stay apart, and another unit is refused") {
   CHECK_THROWS_AS(merge_profiles({first, other}), Error);
 }
 
+TEST_CASE("a new event with decimals leaves the costs of the others alone") {
+  Profile fine = draw_arcs("f 125");
+  fine.metrics.front().name = "fine";
+  fine.metrics.front().decimals = 2;
+  const Profile sum = merge_profiles({draw_arcs("f 10\ng 20\nh 30"), fine});
+  CHECK(sum.metrics.front().total == 60);
+  CHECK(plain_cost(sum.metrics.back().total, sum.metrics.back()) == "1.25");
+}
+
 TEST_CASE("a binary is the same under another path, and JIT code under another process id") {
   CHECK(merge_profiles({in_module("f 1", {"/lib/libz.so", "ab"}), in_module("f 1", {"/opt/z.so", "ab"})})
             .functions.size() == 1);
@@ -103,6 +112,15 @@ TEST_CASE("a finding's share is of the sum, and enough samples together are enou
   REQUIRE(sum.findings.size() == 1);
   CHECK(sum.findings[0].share == Approx(0.01));
   CHECK(sum.findings[0].severity == Severity::note);
+}
+
+TEST_CASE("one profile's findings of the same code stay apart") {
+  Profile odd = draw_stacks("a 1");
+  odd.findings = {{.code = "skipped-records", .message = "Lines."}, {.code = "skipped-records", .message = "Events."}};
+  const Profile sum = merge_profiles({odd, draw_stacks("a 1")});
+  REQUIRE(sum.findings.size() == 2);
+  CHECK(sum.findings[0].message == "In drawn: Lines.");
+  CHECK(sum.findings[1].message == "In drawn: Events.");
 }
 
 TEST_CASE("timelines are kept only if every profile has one") {
