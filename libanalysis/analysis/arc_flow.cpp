@@ -69,10 +69,10 @@ class FlowTracer {
     const Cost source = source_[function];
     set_inclusive(function, source);
     const auto steps = chain_.steps[function];
+    const double called_with = chain_.weighed_by_cost[function] ? chain_.throughput[function] : 0;
     // Costs in the file that contradict each other by more than a trifle are rescaled, so no longer measured.
     if (chain_.has_costs && !known_[function] && steps.front().caller &&
-        std::abs(chain_.throughput[function] - static_cast<double>(source)) >
-            1 + 1e-3 * static_cast<double>(highest_)) {
+        std::abs(called_with - static_cast<double>(source)) > 1 + 1e-3 * static_cast<double>(highest_)) {
       flow_.estimated = true;
     }
     Apportioner passed(source, 1);
@@ -100,10 +100,9 @@ class FlowTracer {
       const FunctionId function = members[member.index()];
       double passing = solution.passing[member];
       // With costs the visits are known, and walks need only tell what share of them are first visits.
-      if (!exact && chain_.has_costs && solution.visiting[member] > 0) {
-        passing *= chain_.throughput[function] / solution.visiting[member];
-      } else if (!exact && chain_.has_costs) {
-        passing = chain_.throughput[function];
+      if (!exact && chain_.weighed_by_cost[function]) {
+        const double visiting = solution.visiting[member];
+        passing = visiting > 0 ? passing * (chain_.throughput[function] / visiting) : chain_.throughput[function];
       }
       const Cost leaving = exits.next(exit_weights[member]);
       const Cost at_least = lowest_ < 0 ? lowest_ : std::max(source_[function], leaving);

@@ -12,6 +12,7 @@ struct Weights {
   IdVector<ArcId, double> of_arc;
   IdVector<FunctionId, double> incoming;
   IdVector<FunctionId, double> from_root;
+  IdVector<FunctionId, bool> are_costs;
 };
 
 // An arc weighs its cost. Where a function's arcs have no cost they weigh their calls, and failing that the same.
@@ -19,7 +20,7 @@ Weights weigh_arcs(const Profile& profile, MetricId metric, const CallerChain& c
   const ArcGraph& graph = profile.graph;
   const std::size_t functions = profile.functions.size();
   Weights weights{IdVector<ArcId, double>(graph.arcs.size()), IdVector<FunctionId, double>(functions),
-                  IdVector<FunctionId, double>(functions)};
+                  IdVector<FunctionId, double>(functions), IdVector<FunctionId, bool>(functions)};
   const auto weigh_the_rest = [&](auto weight_of) {
     const IdVector<FunctionId, double> already = weights.incoming;
     for (const ArcId id : weights.of_arc.ids()) {
@@ -42,8 +43,9 @@ Weights weigh_arcs(const Profile& profile, MetricId metric, const CallerChain& c
       spent[graph.known_functions[row]] = static_cast<double>(graph.known_inclusive.at(row, metric));
     }
     for (const FunctionId function : spent.ids()) {
-      if (weights.incoming[function] > 0)
-        weights.from_root[function] = std::max(0.0, spent[function] - weights.incoming[function]);
+      if (weights.incoming[function] == 0) continue;
+      weights.are_costs[function] = true;
+      weights.from_root[function] = std::max(0.0, spent[function] - weights.incoming[function]);
     }
   }
   weigh_the_rest([](ArcId /*id*/, const Arc& arc) { return static_cast<double>(arc.calls); });
@@ -89,6 +91,7 @@ CallerChain::CallerChain(const Profile& profile, MetricId metric)
                                                                          ArcId /*id*/) { add(caller, callee); });
                                              }});
   add_missing_roots(profile, components, weights);
+  weighed_by_cost = std::move(weights.are_costs);
 
   for (const FunctionId function : self.ids())
     throughput[function] = weights.incoming[function] + weights.from_root[function];

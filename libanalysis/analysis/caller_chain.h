@@ -17,10 +17,12 @@ struct CallerStep {
 struct CallerChain {
   CallerChain(const Profile& profile, MetricId metric);
 
-  // Whether the probabilities come from the arcs' costs, and not from their counts.
+  // Whether the arcs have costs, and not only counts.
   bool has_costs;
+  // Whether a function's probabilities come from costs. If no call to it has any of this event, they come from counts.
+  IdVector<FunctionId, bool> weighed_by_cost;
   IdVector<FunctionId, Cost> self;
-  // The sum of the weights that a function's probabilities came from. With costs, all that flows through it.
+  // The sum of the weights that a function's probabilities came from. If costs, all that flows through it.
   IdVector<FunctionId, double> throughput;
   // The probabilities of a function's steps add up to 1, and every function can reach a root. No step is a self-call.
   Grouping<FunctionId, CallerStep> steps;

@@ -96,6 +96,12 @@ TEST_CASE("arcs with costs and no cycle are measured") {
   CHECK(!function_costs(profile, first).estimated);
 }
 
+TEST_CASE("the number of calls that cost nothing is not taken for a cost") {
+  CHECK_FALSE(function_costs(draw_arcs("main 5 \n main>free 1000 0"), first).estimated);
+  // Here the file does contradict itself.
+  CHECK(function_costs(draw_arcs("main 5 \n f 1000 \n main>f 1000 0"), first).estimated);
+}
+
 TEST_CASE("on random arcs every inclusive cost lies between self and the total, and expansion keeps self costs") {
   const unsigned seed = GENERATE(range(0U, 60U));
   std::mt19937 random(seed);
