@@ -45,6 +45,7 @@ class LineSums {
     return of_location_[id];
   }
   [[nodiscard]] bool wants(FunctionId function) const { return wanted_[function]; }
+  [[nodiscard]] bool wants_several() const { return std::count(wanted_.begin(), wanted_.end(), true) > 1; }
   [[nodiscard]] const auto& lines() const { return lines_; }
 
  private:
@@ -83,6 +84,45 @@ void add_stacks(const Profile& profile, MetricId metric, LineSums& sums, LineCos
   costs.estimated = profile.stacks_are_estimated;
 }
 
+// Whether cost passes from a wanted function through others, and into a wanted function again.
+bool reenters(const Profile& profile, const ArcFlow& flow, const LineSums& sums) {
+  const Grouping<FunctionId, FunctionId> callees(profile.functions.size(), [&](auto add) {
+    for (const ArcId id : flow.through_arc.ids()) {
+      const Arc& arc = profile.graph.arcs[id.index()];
+      if (flow.through_arc[id] != 0) add(profile.locations[arc.site].function, arc.callee);
+    }
+  });
+  std::vector<FunctionId> reached;
+  for (const FunctionId function : profile.functions.ids()) {
+    if (sums.wants(function)) reached.push_back(function);
+  }
+  FunctionSet seen(profile.functions.size());
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const FunctionId caller = reached[next];
+    for (const FunctionId callee : callees[caller]) {
+      if (sums.wants(callee) && !sums.wants(caller)) return true;
+      if (sums.wants(callee) || seen[callee]) continue;
+      seen[callee] = true;
+      reached.push_back(callee);
+    }
+  }
+  return false;
+}
+
+// Makes one function of the wanted ones, so that the cost below several of them counts once.
+void measure_as_one(Profile profile, MetricId metric, const LineSums& sums, LineCosts& costs) {
+  const FunctionId joined = profile.functions.add({});
+  for (Location& location : profile.locations) {
+    if (sums.wants(location.function)) location.function = joined;
+  }
+  for (Arc& arc : profile.graph.arcs) {
+    if (sums.wants(arc.callee)) arc.callee = joined;
+  }
+  const ArcFlow flow = trace_arc_flow(profile, metric);
+  costs.inclusive = flow.inclusive[joined];
+  costs.estimated = costs.estimated || flow.estimated;
+}
+
 void add_arcs(const Profile& profile, MetricId metric, LineSums& sums, LineCosts& costs) {
   const ArcGraph& graph = profile.graph;
   const ArcFlow flow = trace_arc_flow(profile, metric);
@@ -111,6 +151,7 @@ void add_arcs(const Profile& profile, MetricId metric, LineSums& sums, LineCosts
     }
   }
   costs.estimated = flow.estimated;
+  if (sums.wants_several() && reenters(profile, flow, sums)) measure_as_one(profile, metric, sums, costs);
 }
 
 }  // namespace

@@ -40,6 +40,16 @@ TEST_CASE("a line is charged once for a sample, however deep the recursion") {
   CHECK(costs.lines[2].calls.at(0).callee == id_of(profile, "g"));
 }
 
+TEST_CASE("with arcs, functions that count as one are charged once where one leads to another") {
+  const Profile profile = draw_arcs("main 1000\nf 1\nx 10\ng 100\nmain>f 1 111\nf>x 1 110\nx>g 1 100");
+  const auto together = [&](std::string_view one, std::string_view other) {
+    return line_costs(profile, MetricId(0), std::vector{id_of(profile, one), id_of(profile, other)});
+  };
+  CHECK(together("f", "g").inclusive == 111);
+  CHECK(together("f", "x").inclusive == 111);
+  CHECK_FALSE(together("f", "x").estimated);
+}
+
 TEST_CASE("a moved source is found by its longest tail, and only text files are read") {
   const Scratch scratch;
   scratch.write("tree/util.c", "wrong\n");
