@@ -105,9 +105,9 @@ void copy_graph(const ComparedRun& run, ArcGraph& to) {
   const auto function_at = [&](LocationId location) { return run.profile->locations[location].function; };
   to = {.self_costs = CostMatrix(1),
         .arc_costs = CostMatrix(1),
+        .costs_are_estimated = from.costs_are_estimated,
         .has_call_counts = from.has_call_counts,
         .known_inclusive = CostMatrix(1)};
-  to.costs_are_estimated = from.costs_are_estimated;
   for (std::size_t row = 0; row < from.self_locations.size(); ++row) {
     const Cost cost = from.self_costs.at(row, run.metric);
     if (cost == 0) continue;
@@ -149,13 +149,7 @@ std::vector<ComparedRun> choose_events(const Runs& before, const Runs& after, co
   for (const Profile* profile : before) runs.push_back({profile, before_side});
   for (const Profile* profile : after) runs.push_back({profile, after_side});
 
-  const auto own_choice = [&](const Profile& profile) {
-    try {
-      return find_metric(profile, options.event);
-    } catch (const Error& error) {
-      throw file_error(profile.description.source, error.what());
-    }
-  };
+  const auto own_choice = [&](const Profile& profile) { return find_metric(profile, options.event); };
   // A run with no data may not even name its event, so it fits any.
   const auto is_empty = [](const Profile* profile) {
     return std::all_of(profile->metrics.begin(), profile->metrics.end(), [](auto& event) { return event.total == 0; });

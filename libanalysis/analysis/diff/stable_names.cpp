@@ -10,7 +10,7 @@ std::string stable_function_name(std::string_view name) {
   // GCC's and LLVM's suffixes, bare or as their demanglers print them; then Rust's legacy hash and symbol versions.
   static const RE2 suffixes(
       R"((?:\.(?:isra|constprop|part|llvm|lto_priv|__uniq|__part|specialized|clone|localalias|cold)(?:\.[0-9A-F]+)+)"
-      R"(|\.cold|\.localalias|\.argprom|\.argelim| \[clone \.[^\]]*\]| \(\.[a-z_][^)]*\)|::h[0-9a-f]{16})"
+      R"(|\.cold|\.localalias|\.argprom|\.argelim| \[clone \.[^\]]*\]| \(\.[a-z_][^)/:]*\)|::h[0-9a-f]{16})"
       R"(|@@?[A-Z][A-Z_]*_[0-9.]+)+$)",
       RE2::Latin1);
   static const RE2 mangled_rust_hash("17h[0-9a-f]{16}E$", RE2::Latin1);

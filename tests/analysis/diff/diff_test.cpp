@@ -86,8 +86,8 @@ TEST_CASE("names lose what differs between builds, and nothing else") {
   }
   CHECK(stable_function_name("_ZN3app5parse17h0123456789abcdefE") == "_ZN3app5parseE");
   CHECK(stable_function_name("app[4f2a9c0d1e3b5a67]::parse") == "app::parse");
-  for (const char* name :
-       {"main.func1.2", "runtime.init.0", "mime.part", "puts@plt", "std::hash<int>", ".cold", "a.coldness"}) {
+  for (const char* name : {"main.func1.2", "runtime.init.0", "mime.part", "puts@plt", "std::hash<int>", ".cold",
+                           "a.coldness", "run (.venv/app.py:12)"}) {
     CHECK(stable_function_name(name) == name);
   }
   for (const char* path :
@@ -293,6 +293,10 @@ TEST_CASE("different events are refused, unless shares are compared") {
   CHECK(row(shares, "b").self.verdict == Verdict::worse);
   CHECK(shares.total.difference() == 0);
   CHECK(has_finding(compare(time, of_event("a 3000\nb 1000", "task-clock", "ns", 1000)), "different-events"));
+}
+
+TEST_CASE("an unknown event is refused with the file's name") {
+  CHECK_THROWS_WITH(compare("a 1", "a 1", {.event = "cycles"}), "drawn: no event is named 'cycles'. There are: cost");
 }
 
 TEST_CASE("costs with different decimals are compared in one unit") {
