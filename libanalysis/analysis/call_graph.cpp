@@ -45,6 +45,16 @@ void add_stack_edges(const Profile& profile, const StackWalk& walk, EdgeTable& t
 
 }  // namespace
 
+void CallGraph::group_edges() {
+  const auto grouped_by = [&](FunctionId CallEdge::* end) {
+    return Grouping<FunctionId, EdgeId>(functions.of.size(), [&](auto add) {
+      for (const EdgeId edge : edges.ids()) add(edges[edge].*end, edge);
+    });
+  };
+  calls_from = grouped_by(&CallEdge::caller);
+  calls_to = grouped_by(&CallEdge::callee);
+}
+
 CallGraph build_call_graph(const Profile& profile, MetricId metric) {
   CallGraph graph;
   EdgeTable table(graph.edges);
@@ -67,13 +77,7 @@ CallGraph build_call_graph(const Profile& profile, MetricId metric) {
   std::stable_sort(graph.edges.begin(), graph.edges.end(), [](const CallEdge& a, const CallEdge& b) {
     return std::pair(a.cost, a.calls) > std::pair(b.cost, b.calls);
   });
-  const auto grouped_by = [&](FunctionId CallEdge::* end) {
-    return Grouping<FunctionId, EdgeId>(profile.functions.size(), [&](auto add) {
-      for (const EdgeId edge : graph.edges.ids()) add(graph.edges[edge].*end, edge);
-    });
-  };
-  graph.calls_from = grouped_by(&CallEdge::caller);
-  graph.calls_to = grouped_by(&CallEdge::callee);
+  graph.group_edges();
   return graph;
 }
 

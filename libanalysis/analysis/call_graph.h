@@ -24,6 +24,9 @@ struct CallGraph {
   IdVector<EdgeId, CallEdge> edges;
   Grouping<FunctionId, EdgeId> calls_from;
   Grouping<FunctionId, EdgeId> calls_to;
+
+  // Sets the two groups from `functions` and `edges`.
+  void group_edges();
 };
 
 [[nodiscard]] CallGraph build_call_graph(const Profile& profile, MetricId metric);

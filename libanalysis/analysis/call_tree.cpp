@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/children_by_cost.h"
 #include "analysis/expand_arcs.h"
 #include "analysis/selection.h"
 
@@ -43,17 +44,7 @@ CallTree tree_of_stacks(const Profile& profile, MetricId metric, std::size_t fun
     node.inclusive += node.self;
     if (node.parent) tree.nodes[node.parent].inclusive += node.inclusive;
   }
-  tree.children = {tree.nodes.size(), [&](auto add) {
-                     for (const CallNodeId id : tree.nodes.ids()) {
-                       if (id != CallTree::root) add(tree.nodes[id].parent, id);
-                     }
-                   }};
-  for (const CallNodeId id : tree.nodes.ids()) {
-    if (tree.children[id].size() < 2) continue;
-    std::ranges::sort(tree.children[id], [&](CallNodeId a, CallNodeId b) {
-      return std::pair(tree.nodes[b].inclusive, a) < std::pair(tree.nodes[a].inclusive, b);
-    });
-  }
+  tree.children = children_by_cost(tree.nodes, [](const CallNode& node) { return node.inclusive; });
   return tree;
 }
 

@@ -6,7 +6,7 @@ StackWalk::StackWalk(const Profile& profile, MetricId metric)
     : stacks_(profile.stacks), links_(stacks_.size()), costs_(stacks_.size()) {
   for (const Sample& sample : profile.samples) {
     if (metric && sample.metric != metric) continue;
-    links_[sample.stack].used = links_[sample.stack].sampled = true;
+    links_[sample.stack].used = true;
     if (metric) costs_[sample.stack].self += sample.weight;
   }
   for (const StackId stack : stacks_.ids().reversed()) {

@@ -10,9 +10,6 @@ class StackWalk {
   // With no metric, the walk covers the stacks of every event, and has no costs.
   StackWalk(const Profile& profile, MetricId metric);
 
-  [[nodiscard]] bool is_used(StackId stack) const { return links_[stack].used; }
-  // Whether a sample ends here.
-  [[nodiscard]] bool is_sampled(StackId stack) const { return links_[stack].sampled; }
   [[nodiscard]] Cost self(StackId stack) const { return costs_[stack].self; }
   // With all the stacks below it.
   [[nodiscard]] Cost inclusive(StackId stack) const { return costs_[stack].inclusive; }
@@ -41,7 +38,6 @@ class StackWalk {
     StackId first_child;
     StackId next_sibling;
     bool used = false;
-    bool sampled = false;
   };
   struct Costs {
     Cost self = 0;

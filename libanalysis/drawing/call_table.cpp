@@ -19,13 +19,7 @@ CallTable::CallTable(const Diff& diff, std::vector<DiffEdge> edges)
   }
   for (const DiffEdge& edge : diff_edges_)
     graph_.edges.add({edge.caller, edge.callee, larger(edge.cost), larger(edge.calls)});
-  const auto group_by = [&](FunctionId CallEdge::* end) {
-    return Grouping<FunctionId, EdgeId>(diff.functions.size(), [&](auto add) {
-      for (const EdgeId edge : graph_.edges.ids()) add(graph_.edges[edge].*end, edge);
-    });
-  };
-  graph_.calls_from = group_by(&CallEdge::caller);
-  graph_.calls_to = group_by(&CallEdge::callee);
+  graph_.group_edges();
 }
 
 Figures CallTable::figures(FunctionId function) const {

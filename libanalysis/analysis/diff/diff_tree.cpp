@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/children_by_cost.h"
+
 namespace proflens {
 namespace {
 
@@ -9,19 +11,6 @@ using Nodes = IdVector<CallNodeId, DiffNode>;
 
 Cost width_of(const DiffNode& node) {
   return std::max(std::abs(node.inclusive.before), std::abs(node.inclusive.after));
-}
-
-void group_children(DiffTree& tree) {
-  tree.children = {tree.nodes.size(), [&](auto add) {
-                     for (const CallNodeId node : tree.nodes.ids()) {
-                       if (node != DiffTree::root) add(tree.nodes[node].parent, node);
-                     }
-                   }};
-  for (const CallNodeId node : tree.nodes.ids()) {
-    const std::span<CallNodeId> children = tree.children[node];
-    if (children.size() < 2) continue;
-    std::ranges::sort(children, {}, [&](CallNodeId child) { return std::pair(-width_of(tree.nodes[child]), child); });
-  }
 }
 
 // Only wide nodes can change by enough to be real, so only they get a cost for each run.
@@ -134,7 +123,7 @@ void build_diff_tree(std::span<const ComparedRun> runs, const Measurements& all,
     nodes[node.parent].inclusive.after += node.inclusive.after;
   }
   diff.tree.estimated = all.paths_estimated;
-  group_children(diff.tree);
+  diff.tree.children = children_by_cost(nodes, [](const DiffNode& node) { return width_of(node); });
 }
 
 void judge_paths(std::span<const ComparedRun> runs, const Measurements& all, Verdicts verdicts, Diff& diff) {

@@ -204,11 +204,12 @@ Estimate NoiseModel::estimate(const Series& series, double model_error) const {
   if (!drift_) return absolute;
 
   // The other functions show how much slower the machine was on one side, so that part of the noise can be taken out.
+  absolute.tries = 2;
   const double half_drift = std::sqrt(drift_->factor);
   const Estimate relative{summary.mean[after_side] / half_drift - summary.mean[before_side] * half_drift,
                           {own.variance + drift_->variance * square(summary.level), own.degrees},
                           summary.step,
-                          absolute.tries = 2};
+                          absolute.tries};
   // Otherwise it is likelier that the others changed and this one did not.
   const bool moved_itself = relative.difference != 0 && absolute.difference / relative.difference >= 0.5;
   return moved_itself && relative.p_value() < absolute.p_value() ? relative : absolute;
