@@ -6,7 +6,7 @@ ProcessImage::ProcessImage(RawProfile& raw, const SearchPaths& search, const std
     : raw_(raw), builder_(raw.profile), finder_(search, profile_path) {}
 
 RawFrameId ProcessImage::frame(const ImageMapping* mapping, ProcessAddress address, FrameKind kind) {
-  const auto [known, added] = frames_.try_emplace({address, kind});
+  const auto [known, added] = frames_.try_emplace({mapping, address, kind});
   if (!added) return known->second;
   // Profilers inside a process mostly use its unwind tables. Taken for a walk of frame pointers, their sound stacks
   // would be "repaired".

@@ -3,6 +3,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <tuple>
+
 #include "binary/binary_finder.h"
 #include "model/profile_builder.h"
 #include "symbolize/raw_profile.h"
@@ -23,6 +25,7 @@ class ProcessImage {
   ProcessImage(RawProfile& raw, const SearchPaths& search, const std::string& profile_path);
 
   // `mapping` is null if nothing was mapped there. A binary is looked for when the first frame needs it.
+  // A mapping must not move: a pprof file can hold several processes, whose addresses only it tells apart.
   RawFrameId frame(const ImageMapping* mapping, ProcessAddress address, FrameKind kind);
 
  private:
@@ -31,7 +34,7 @@ class ProcessImage {
   RawProfile& raw_;
   ProfileBuilder builder_;
   BinaryFinder finder_;
-  absl::flat_hash_map<std::pair<ProcessAddress, FrameKind>, RawFrameId> frames_;
+  absl::flat_hash_map<std::tuple<const ImageMapping*, ProcessAddress, FrameKind>, RawFrameId> frames_;
 };
 
 }  // namespace proflens

@@ -98,6 +98,22 @@ TEST_CASE("a pprof file of bare addresses is named from its binary") {
   CHECK(stacks_of(read_bytes(file)) == Stacks{{"leaf", 5}});
 }
 
+TEST_CASE("two processes of a pprof file can have different code at one address") {
+  std::string file = nested(1, message({{1, 1}}));
+  for (const std::uint64_t id : {1, 2}) {
+    file += nested(2, message({{1, id}, {2, 5 * id}})) +
+            nested(3, message({{1, id}, {2, 0x400000}, {3, 0x401000}, {5, 1 + id}})) +
+            nested(4, message({{1, id}, {2, id}, {3, 0x400010}}));
+  }
+  const Profile profile = read_bytes(file + strings({"", "samples", "/opt/first", "/opt/second"}));
+  Figures by_module;
+  for (const Sample& sample : profile.samples) {
+    const ModuleId module = profile.functions[profile.function_of(sample.stack)].module;
+    by_module[std::string(profile.module_path(module))] += sample.weight;
+  }
+  CHECK(by_module == Figures{{"/opt/first", 5}, {"/opt/second", 10}});
+}
+
 TEST_CASE("a gperftools profile is read in each slot size and byte order") {
   const std::string program = testdata("gmon/known_calls-x86_64");
   const std::size_t slot = GENERATE(4, 8);

@@ -1,5 +1,6 @@
 #include "readers/pprof/pprof_reader.h"
 
+#include <absl/container/node_hash_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -164,7 +165,7 @@ class NamedStacks {
 Profile read_addresses(Input& input, const Tables& tables, const LoadOptions& options) {
   RawProfile raw;
   ProcessImage image(raw, options.search, input.name());
-  absl::flat_hash_map<std::uint64_t, ImageMapping> mappings;
+  absl::node_hash_map<std::uint64_t, ImageMapping> mappings;
   const auto frame_of = [&](const LocationRow& location) {
     const auto row = tables.mappings.find(location.mapping);
     if (row == tables.mappings.end())
