@@ -16,6 +16,7 @@
 #include "readers/perf_script/perf_script_reader.h"
 #include "readers/pprof/pprof_reader.h"
 #include "readers/snapshot/snapshot_reader.h"
+#include "readers/text_blocks.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -52,6 +53,7 @@ constexpr std::string_view needs_normal_exit =
   if (as_text(input.head()).starts_with("\177ELF")) {
     throw error_at_offset(input.name(), 0, "this is a program or library, not a profile. Name its profile too");
   }
+  require_line_feeds(as_text(input.head()), input.name());
   std::vector<std::string_view> names;
   std::ranges::transform(input_formats, std::back_inserter(names), &InputFormat::name);
   throw error_at_offset(input.name(), 0, fmt::format("not a profile in a known format ({})", fmt::join(names, ", ")));
@@ -80,7 +82,7 @@ Profile load_profile(Input input, const LoadOptions& options) {
     profile = format->read(input, options);
   } catch (const Error& error) {
     input.require_intact();
-    if (std::string_view(error.what()).starts_with(input.name())) throw;
+    if (std::string_view(error.what()).starts_with(input.name() + ": ")) throw;
     throw file_error(input.name(), error.what());
   }
   input.require_intact();

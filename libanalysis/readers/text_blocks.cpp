@@ -6,11 +6,15 @@
 
 namespace proflens {
 
+void require_line_feeds(std::string_view text, std::string_view file) {
+  if (!contains(text, "\n") && contains(trim(text), "\r") && text.find('\0') == std::string_view::npos) {
+    throw error_at_line(file, 1, "its lines end in a carriage return alone. Convert it with `tr '\\r' '\\n'`");
+  }
+}
+
 TextBlocks::TextBlocks(Input& input, const LoadOptions& options)
     : input_(input), options_(options), text_(input.text()), ended_size_(text_.rfind('\n') + 1) {
-  if (ended_size_ == 0 && contains(trim(text_), "\r")) {
-    throw error_at_line(input.name(), 1, "its lines end in a carriage return alone. Convert it with `tr '\\r' '\\n'`");
-  }
+  require_line_feeds(text_, input.name());
 }
 
 void TextBlocks::for_each_block(const std::function<void(std::string_view)>& parse) const {

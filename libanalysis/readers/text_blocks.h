@@ -10,6 +10,9 @@
 
 namespace proflens {
 
+// Throws an Error that names the cause if `text` has its lines end in a carriage return alone.
+void require_line_feeds(std::string_view text, std::string_view file);
+
 class TextBlocks {
  public:
   TextBlocks(Input& input, const LoadOptions& options);

@@ -63,15 +63,17 @@ TEST_CASE("fractional weights add up exactly") {
 TEST_CASE("a folded file that is damaged, cut or differential says so") {
   CHECK(contains(error_of("a;b 1\na;b\nc 2\n"), "line 2: "));
   CHECK(contains(error_of("a;b 1\ra;c 2\r"), "carriage return"));
+  CHECK(contains(error_of("# mode: wall\ra;c 2\r"), "carriage return"));
   CHECK(codes_of(read_bytes("a;b 1\na;b")) == "unfinished-file");
   CHECK(codes_of(read_bytes("a;b 1 2\na;c 3 4\n")) == "two-counts");
   CHECK(contains(error_of("Dear reader,\nthis is a letter.\n"), "not a profile"));
 }
 
 TEST_CASE("names that look like another format are still folded stacks") {
-  for (const char* stack :
-       {"gmon_start;f", "Thread 12 pool: run;f", "<module>;f", "events;f", "cmd:a;f", "dead beef;f"}) {
-    CHECK(stacks_of(read_bytes(fmt::format("{} 7\n", stack))) == Stacks{{stack, 7}});
+  for (const char* stack : {"gmon_start;f", "Thread 12 pool: run;f", "<module>;f", "events;f", "cmd:a;f", "dead beef;f",
+                            "events::main;f", "creator::run"}) {
+    for (const char* weight : {"7", "7 ", "7.0"})
+      CHECK(stacks_of(read_bytes(fmt::format("{} {}\n", stack, weight))) == Stacks{{stack, 7}});
   }
 }
 
@@ -111,11 +113,51 @@ TEST_CASE("perf script is read whichever fields were asked for") {
     INFO(line);
     CHECK(stacks_of(read_bytes(std::string(line) + line)) == Stacks{{"leaf", 2}});
   }
+  CHECK(stacks_of(read_bytes("           400523\n           4004ed\n           400523\n")) == Stacks{{"[unknown]", 3}});
   const Profile with_lines = read_bytes(
       "a 7 1.0: PERF_RECORD_COMM exec: a:7/7\na 7 1.5: cycles: \n\t10 leaf\n  a.h:3 (inlined)\n\t10 main (/a)\n  "
       "a.c:9\n");
   CHECK(stacks_of(with_lines) == Stacks{{"main;leaf", 1}});
   CHECK(with_lines.locations[with_lines.stacks.label(with_lines.samples.at(0).stack).location()].line == 3);
+}
+
+TEST_CASE("the fields that perf script prints last are no part of a name, and no sample") {
+  const std::string fields =
+      GENERATE(" insn: 48 01 d0", " ilen: 2", " ilen: 2 insn: 7e dc", " ABI:2    AX:0x1a    BX:0x7f ",
+               " \t IPC: 0.50 (1/2) ", " 0x4005/0x4004/P/-/-/0  0x4006/0x4005/P/-/-/0 ");
+  for (const char* sample : {"app 7 1.5: cycles:            401000 leaf+0x1 (/a)", "app     7            401000 leaf",
+                             "           401000 leaf", "app 7 1.5: cycles: \n\t 10 leaf (/a)\n", "\n\t 10 leaf\n"}) {
+    INFO(sample << fields);
+    const Profile profile = read_bytes(fmt::format("{0}{1}\n{0}{1}\n", sample, fields));
+    CHECK(stacks_of(profile) == Stacks{{"leaf", 2}});
+    CHECK(profile.findings.empty());
+  }
+}
+
+TEST_CASE("fields of perf script that have no label end at the module") {
+  for (const char* fields : {"               0", " N/A 2M", "f+0x1(/a)/g+0x2(/a)/P/-/-/0 "}) {
+    for (const std::string module : {"/a", "[kernel.kallsyms]", "/a (deleted)"}) {
+      const Profile profile =
+          read_bytes(fmt::format("app 7 1.5: cycles:            401000 leaf+0x1 ({}){}\n", module, fields));
+      CHECK(stacks_of(profile) == Stacks{{"leaf", 1}});
+      CHECK(profile.module_path(profile.functions.front().module) == module);
+    }
+  }
+}
+
+TEST_CASE("perf script's time of day is no part of a thread's name") {
+  for (const char* rest : {"1.5:          1 cycles: ", "         1 cycles: ", "         1 ", ""}) {
+    INFO(rest);
+    const Profile profile =
+        read_bytes(fmt::format("app 7 [003] 2024-05-01 12:30:00.123456 {}           401000 leaf\n", rest));
+    CHECK(stacks_of(profile) == Stacks{{"leaf", 1}});
+    CHECK(profile.threads.front() == Thread{7, 7, "app"});
+  }
+}
+
+TEST_CASE("the output of perf report is not taken for an empty profile") {
+  CHECK(contains(error_of("# ========\n#\n# Samples: 9  of event 'cycles'\n#\n    99.00%  app  app  [.] leaf\n"),
+                 "`perf report`"));
 }
 
 TEST_CASE("perf script's warnings are skipped, and a cut sample is left out") {

@@ -129,7 +129,11 @@ void mark_main_module(Profile& profile) {
 bool looks_like_callgrind(Bytes head) {
   for (std::string_view rest = as_text(head); !rest.empty();) {
     const std::string_view line = trim(TextBlocks::take_line(rest));
-    if (line == "# callgrind format" || line.starts_with("events:") || line.starts_with("creator:")) return true;
+    // A folded stack can begin with "events::main".
+    const auto has_key = [&](std::string_view key) {
+      return line.starts_with(key) && !line.substr(key.size()).starts_with(':');
+    };
+    if (line == "# callgrind format" || has_key("events:") || has_key("creator:")) return true;
     // Only comments, separators and other header lines come first.
     std::string_view words = line;
     if (!line.empty() && line[0] != '#' && line[0] != '=' && !contains(take_word(words), ":")) return false;

@@ -25,7 +25,6 @@ class Attribution {
         program_(program),
         symbols_(program.symbols().symbols()),
         keep_lines_(keep_lines),
-
         start_of_(symbols_.size()) {
     evidence_.activity.resize(symbols_.size());
     evidence_.is_summed = data.is_from_glibc() && names_function_starts(data, program.symbols());

@@ -39,6 +39,7 @@ class ScriptParser {
     if (line.starts_with('\t')) {
       if (const auto frame = parse_frame_line(line)) return add_frame(*frame, line);
     }
+    if (!line.starts_with('#')) line = without_trailing_fields(line);
     if (trim(line).empty()) {
       // Blank lines separate samples only where nothing else does.
       if (!has_sample_line_) finish_sample();
@@ -62,8 +63,9 @@ class ScriptParser {
       if (stacks_.has_frames()) stacks_.add_source(*source);
       return;
     }
-    // A number alone is a thread or a period.
-    const bool is_number = (sample.tid || sample.period) && sample.comm.empty() && trim(sample.rest).empty();
+    // A number alone is a thread or a period, unless it fills the column of an address.
+    const bool is_number = (sample.tid || sample.period) && sample.comm.empty() && trim(sample.rest).empty() &&
+                           !SampleLine{.rest = line}.has_address();
     const auto frame = is_indented && !is_number ? parse_frame_line(line) : std::nullopt;
     // A call chain that was indented with spaces.
     if (frame && open_ && !find_only_frame(open_->rest)) return add_frame(*frame, line);
@@ -136,8 +138,8 @@ class ScriptParser {
 
   // Editors drop the last line feed too, so the line counts if it is as complete as those before it.
   void add_unended_line(std::string_view line) {
+    line = without_trailing_fields(TextBlocks::take_line(line));
     if (trim(line).empty()) return;
-    line = TextBlocks::take_line(line);
     const bool is_frame = line.starts_with('\t') || (is_blank(line[0]) && has_call_chains_);
     const bool lacks_module =
         trim(last_frame_).ends_with(')') && !trim(line).ends_with(')') && !parse_source_line(line);
@@ -149,6 +151,9 @@ class ScriptParser {
 
   // "# key : value", from `perf script --header`.
   void add_comment(std::string_view line) {
+    // `perf report --header` begins with the same lines.
+    if (line.starts_with("# Samples: "))
+      throw Error("this is the output of `perf report`. Name the perf.data, or the output of `perf script`");
     const std::size_t colon = line.find(" : ");
     if (colon == std::string_view::npos) return;
     const std::string_view key = trim(line.substr(1, colon));
@@ -186,14 +191,15 @@ bool looks_like_perf_script(Bytes head) {
   if (rest.starts_with("# ========")) return true;
   // A few lines of warnings can come first.
   for (int lines = 0; lines < 8 && !rest.empty();) {
-    const std::string_view line = TextBlocks::take_line(rest);
+    const std::string_view line = without_trailing_fields(TextBlocks::take_line(rest));
     if (trim(line).empty() || line.starts_with('#')) continue;
     ++lines;
     const SampleLine sample = parse_sample_line(line);
     if (sample.time && !contains(sample.comm, ";")) return true;
     // A folded stack ends in a number.
-    const std::string_view last = line.substr(line.find_last_of(" \t") + 1);
-    if (!last.empty() && last.find_first_not_of("0123456789-") == std::string_view::npos) continue;
+    const std::string_view last = trim(line).substr(trim(line).find_last_of(" \t") + 1);
+    if (last.find_first_not_of(contains(line, ";") ? "0123456789.eE+-" : "0123456789.-") == std::string_view::npos)
+      continue;
     if (is_blank(line[0]) && parse_frame_line(line) && (line[0] == '\t' || line.starts_with("    "))) return true;
     if (sample.has_address() || (sample.tid && sample.is_certain())) return true;
   }

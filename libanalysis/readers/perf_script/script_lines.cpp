@@ -29,6 +29,14 @@ std::optional<std::uint64_t> parse_time(std::string_view word) {
   return *seconds * std::uint64_t{1'000'000'000} + *nanoseconds;
 }
 
+// "2024-05-01 12:30:00.123456" is two words. If `word` is the first, this removes the second from `rest`.
+bool skip_time_of_day(std::string_view word, std::string_view& rest) {
+  if (word.size() != 10 || word[4] != '-' || word[7] != '-') return false;
+  if (rest.size() < 9 || rest[3] != ':' || rest[6] != ':') return false;
+  take_word(rest);
+  return true;
+}
+
 // "[003]"
 std::optional<std::uint32_t> parse_cpu(std::string_view word) {
   if (!word.starts_with('[') || !word.ends_with(']')) return std::nullopt;
@@ -108,7 +116,11 @@ SampleLine parse_without_time_or_event(std::string_view line) {
   for (sample.rest = line; !words.is_full();) {
     std::string_view rest = sample.rest;
     const std::string_view word = take_word(rest);
-    const bool is_address = !words.last().empty() && sample.rest.size() - rest.size() >= address_width;
+    if (skip_time_of_day(word, rest)) {
+      sample.rest = rest;
+      continue;
+    }
+    const bool is_address = sample.rest.size() < line.size() && sample.rest.size() - rest.size() >= address_width;
     if (word.empty() || is_address || (is_numeric_field(words.last()) && !is_numeric_field(word))) break;
     words.add(word);
     sample.rest = rest;
@@ -118,7 +130,35 @@ SampleLine parse_without_time_or_event(std::string_view line) {
   return sample;
 }
 
+// Some fields, such as `phys_addr` and `brstacksym`, have no label. Only the module in front shows where they begin.
+std::string_view up_to_end_of_module(std::string_view place) {
+  if (place.ends_with(')')) return place;
+  const std::size_t start = place.rfind(" (");
+  if (start == nowhere) return place;
+  const std::string_view module = place.substr(start + 2);
+  const std::size_t end = module.find(')');
+  if (end == nowhere || !(module.starts_with('/') || module.starts_with('[') || module.starts_with("deleted))")))
+    return place;
+  return place.substr(0, module.find_first_not_of(')', end) + start + 2);
+}
+
 }  // namespace
+
+std::string_view without_trailing_fields(std::string_view line) {
+  if (line.ends_with(')')) return line;
+  // A branch is "0xFROM/0xTO/FLAGS", with or without a module after each address.
+  if (const std::size_t slash = line.find("/0x"); slash != nowhere) {
+    const std::size_t blank = line.rfind(' ', slash);
+    if (blank != nowhere && line.substr(blank).starts_with(" 0x")) line = line.substr(0, blank);
+  }
+  for (std::size_t colon = line.find(':'); colon != nowhere; colon = line.find(':', colon + 1)) {
+    for (const std::string_view label : {" insn", " ilen", " ABI", " \t IPC"}) {
+      if (line.substr(0, colon).ends_with(label) && !line.substr(colon).starts_with("::"))
+        return line.substr(0, colon - label.size());
+    }
+  }
+  return line;
+}
 
 bool SampleLine::has_address() const {
   const std::optional<FrameLine> frame = parse_frame_line(rest);
@@ -132,6 +172,7 @@ SampleLine parse_sample_line(std::string_view line) {
   for (std::string_view rest = line; !words.is_full();) {
     const std::string_view word = take_word(rest);
     if (word.empty()) break;
+    if (skip_time_of_day(word, rest)) continue;
     sample.time = parse_time(word);
     if (sample.time) {
       words.take_rest(sample);
@@ -172,6 +213,7 @@ std::optional<FrameLine> find_only_frame(std::string_view rest) {
     if (from.size() - rest.size() < address_width) continue;
     if (const auto frame = parse_frame_line(from)) found = frame;
   }
+  if (found) found->place = up_to_end_of_module(found->place);
   return found;
 }
 

@@ -7,7 +7,11 @@
 
 namespace proflens::perf_script {
 
-// COMM PID/TID [CPU] MISC TIME: PERIOD EVENT: REST
+// Removes what `-F +insn`, `+insnlen`, `+iregs`, `+uregs`, `+ipc` and `+brstack` print at the end of a sample. After a
+// call chain, that is the whole line.
+[[nodiscard]] std::string_view without_trailing_fields(std::string_view line);
+
+// COMM PID/TID [CPU] MISC TIME_OF_DAY TIME: PERIOD EVENT: REST
 struct SampleLine {
   std::string_view comm;
   std::optional<std::int32_t> pid;
