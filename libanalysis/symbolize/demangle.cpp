@@ -12,6 +12,8 @@ namespace {
 
 // LLVM's demanglers recurse on the nesting of a name, which its length bounds.
 constexpr std::size_t longest_demangled_symbol = 8192;
+// With a number, GCC's name for a type that has none. Each unit counts its own.
+constexpr std::string_view unnamed_type = "._anon_";
 
 // The character that Rust's legacy mangling writes as $CODE$.
 std::optional<char> rust_escape(std::string_view code) {
@@ -41,9 +43,6 @@ void append_rust_component(std::string_view text, std::string& name) {
     }
   }
 }
-
-// Of a clone's suffix or a version. find_first_of() would make a call for each letter.
-std::size_t suffix_start(std::string_view symbol) { return std::min(symbol.find('.'), symbol.find('@')); }
 
 bool is_rust_hash(std::string_view component) {
   return component.size() == 17 && component.front() == 'h' && parse_integer<std::uint64_t>(component.substr(1), 16);
@@ -76,13 +75,19 @@ bool is_mangled(std::string_view symbol) {
          (symbol.size() > 2 && symbol.starts_with("_R") && contains("CINMXY", symbol.substr(2, 1)));
 }
 
+std::size_t suffix_start(std::string_view symbol) {
+  std::size_t dot = symbol.find('.');
+  while (dot != std::string_view::npos && symbol.substr(dot).starts_with(unnamed_type)) dot = symbol.find('.', dot + 1);
+  return std::min({dot, symbol.find('@'), symbol.size()});
+}
+
 bool is_unique_in_binary(std::string_view symbol) {
   if (symbol.starts_with("_R") || demangle_legacy_rust(symbol)) return true;
-  // C++ marks what is local to a file with an unnamed namespace, with Clang's $_N, or with an L before a name's length.
+  // C++ marks what is local to a file with an unnamed namespace or type, Clang's $_N, or an L before a name's length.
   for (std::size_t at = symbol.find('L'); at < symbol.size() - 1; at = symbol.find('L', at + 1)) {
     if (symbol[at + 1] >= '0' && symbol[at + 1] <= '9') return false;
   }
-  return !contains(symbol, "GLOBAL__N") && !contains(symbol, "$_");
+  return !contains(symbol, "GLOBAL__N") && !contains(symbol, "$_") && !contains(symbol, unnamed_type);
 }
 
 std::string demangle(std::string_view symbol) {

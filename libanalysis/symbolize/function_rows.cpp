@@ -106,7 +106,8 @@ std::string_view FunctionRows::symbol_name_of(const SourceFunction& function) co
   }
   // The copy may be a clone, but dots also belong to the names of Go and of Rust's legacy mangling.
   if (name == function.name || !contains(name, ".") || !contains(demangle(name), ".")) return name;
-  return name.substr(0, name.find('.', name.starts_with(function.name) ? function.name.size() : 1));
+  const std::size_t stem = name.starts_with(function.name) ? function.name.size() : 1;
+  return name.substr(0, stem + suffix_start(name.substr(stem)));
 }
 
 FunctionId FunctionRows::of(const SourceFunction& function) {

@@ -236,6 +236,20 @@ TEST_CASE("an inlined function takes the name of its symbol's best alias") {
   CHECK(rows_of(SampledBinary(scratch.path("app")).profile, "take") == Rows{"take a.c"});
 }
 
+TEST_CASE("GCC's name for an unnamed type is no clone's suffix, and is local to its file") {
+  const Scratch scratch;
+  const std::string common = R"(enum { one };
+    extern volatile int sink;
+    template <class T> __attribute__((always_inline)) inline void take(T) { sink = sink * 3; }
+    __attribute__((used)) static void (*copy)(decltype(one)) = take;
+  )";
+  scratch.write("a.cpp", common + "volatile int sink; int main() { take(one); }");
+  scratch.write("b.cpp", common);
+  scratch.run("g++ -O2 -g a.cpp b.cpp -o app");
+  CHECK(rows_of(SampledBinary(scratch.path("app")).profile, "take") ==
+        Rows{"void take<._anon_0>(._anon_0) a.cpp", "void take<._anon_0>(._anon_0) b.cpp"});
+}
+
 TEST_CASE("options leave out detail, and the number of jobs changes nothing") {
   const Project project;
   project.build("g++ -O2 -g");

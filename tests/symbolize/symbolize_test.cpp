@@ -130,6 +130,8 @@ TEST_CASE("C++ and Rust names are demangled, with their suffixes") {
       {"_Z5parsePKc", "parse(char const*)"},
       {"_Z5parsePKc.isra.0", "parse(char const*).isra.0"},
       {"_Znwm@plt", "operator new(unsigned long)@plt"},
+      {"_Z3fooI8._anon_0EvT_.isra.0", "void foo<._anon_0>(._anon_0).isra.0"},
+      {"_Z3foov._omp_fn.0", "foo()._omp_fn.0"},
       {"_Z3nop", "nop"},
       {"_Zbroken", "_Zbroken"},
       {"_Run", "_Run"},
