@@ -22,7 +22,8 @@ bool add_function(JitCode& code, ProcessAddress start, std::uint64_t size, std::
 }
 
 std::optional<std::uint64_t> take_hexadecimal(std::string_view& line) {
-  std::string_view digits = line.substr(0, line.find(' '));
+  const auto blank = std::ranges::find_if(line, [](char character) { return character == ' ' || character == '\t'; });
+  std::string_view digits(line.begin(), blank);
   line = trim(line.substr(digits.size()));
   if (digits.starts_with("0x")) digits.remove_prefix(2);
   return parse_integer<std::uint64_t>(digits, 16);

@@ -188,7 +188,7 @@ TEST_CASE("in a perf map, later lines win") {
   CHECK(module.status == BinaryStatus::missing);
 
   scratch.write("perf-0.map",
-                "1000 100 JS:~old one.js:1\r\n\n0x1040 0x20 JS:*nëw two.js:2\nnonsense\n2000 10 last\n20");
+                "1000 100 JS:~old one.js:1\r\n\n0x1040 0x20 JS:*nëw two.js:2\nnonsense\n2000\t10\tlast\n20");
   const auto jit = JitSymbols::from_perf_map(module, {}, scratch.path("perf.data"));
   REQUIRE(jit);
   CHECK(module.found_at == scratch.path("perf-0.map"));
