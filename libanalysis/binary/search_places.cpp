@@ -90,8 +90,13 @@ SearchPlaces::SearchPlaces(SearchPaths search, const std::string& profile_path)
   for (const std::string& folder : given_folders) {
     if (!is_folder(folder)) throw file_error(folder, "no such folder");
   }
-  if (!search_.kallsyms.empty() && !is_regular_file(search_.kallsyms))
-    throw file_error(search_.kallsyms, "no such file");
+  if (!search_.kallsyms.empty() && !is_regular_file(search_.kallsyms)) {
+    // A pipe would serve only the first profile that a command reads.
+    std::error_code ignored;
+    throw file_error(search_.kallsyms, fs::exists(search_.kallsyms, ignored)
+                                           ? "not a regular file; save the list in one and pass that"
+                                           : "no such file");
+  }
 
   debug_folders_ = search_.debug_dirs;
   append(debug_folders_, rooted("/usr/lib/debug", true));

@@ -104,6 +104,9 @@ TEST_CASE("--binary is matched by build-id, then by name, then stands for the pr
   CHECK(machine.find({"/opt/library.so"}, search).status == BinaryStatus::missing);
   CHECK_THROWS_WITH(BinaryFinder({.binaries = {builds().path("a.c")}}, ""), builds().path("a.c") + ": not an ELF file");
   CHECK_THROWS_WITH(BinaryFinder({.sysroot = "/no/such"}, ""), "/no/such: no such folder");
+  CHECK_THROWS_WITH(BinaryFinder({.kallsyms = "/no/such"}, ""), "/no/such: no such file");
+  CHECK_THROWS_WITH(BinaryFinder({.kallsyms = "/dev/null"}, ""),
+                    "/dev/null: not a regular file; save the list in one and pass that");
 }
 
 TEST_CASE("a build-id that perf padded with zeros still matches") {
