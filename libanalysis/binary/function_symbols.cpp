@@ -5,7 +5,6 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
-
 #include <tuple>
 
 namespace proflens {
@@ -15,7 +14,6 @@ namespace {
 struct Candidate {
   Address start;
   std::uint32_t index = 0;
-
   // The row of the STT_FILE symbol that it comes under, or 0.
   std::uint32_t file_index : 28 = 0;
   std::uint32_t source : 4 = 0;

@@ -8,7 +8,7 @@
 #include "support/text.h"
 #include "symbolize/address_locator.h"
 #include "symbolize/debug_findings.h"
-#include "symbolize/dwarf/unit_finder.h"
+#include "symbolize/dwarf/debug_info.h"
 #include "symbolize/module_findings.h"
 
 namespace proflens {
