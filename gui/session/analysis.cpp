@@ -6,7 +6,6 @@
 #include "cli/profile_options.h"
 #include "readers/load_profile.h"
 #include "support/error.h"
-
 #include "support/parallel.h"
 
 namespace proflens::gui {
@@ -70,9 +69,10 @@ OpenTree::OpenTree(AnalysisPointer source, Direction direction, const std::vecto
 }
 
 void add_files(Request& request, std::vector<std::string> files) {
-  std::vector<std::string> same_files = files;
-  take_binaries(same_files, request.before.search);
-  take_binaries(files, request.after.search);
+  SearchPaths named;
+  take_binaries(files, named);
+  for (SearchPaths* search : {&request.before.search, &request.after.search})
+    search->binaries.insert(search->binaries.end(), named.binaries.begin(), named.binaries.end());
   if (files.size() > 2) throw Error("name one profile, or two to compare. Sets of runs take --before and --after");
   if (files.size() == 2) request.before.files = {files.front()};
   request.after.files = {files.empty() ? "gmon.out" : files.back()};

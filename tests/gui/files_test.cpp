@@ -66,6 +66,17 @@ TEST_CASE("a wrong binary is announced, and the right one can be located") {
   viewer.check_against_report({gmon, "--binary", binary});
 }
 
+TEST_CASE("a program among the files is a binary of both sides, after those of each side") {
+  const std::string binary = testdata("gmon/known_calls-x86_64");
+  gui::Request request;
+  request.before.search.binaries = {"old"};
+  gui::add_files(request, {"first.gmon", binary, "second.gmon"});
+  CHECK(request.before.files == Strings{"first.gmon"});
+  CHECK(request.after.files == Strings{"second.gmon"});
+  CHECK(request.before.search.binaries == Strings{"old", binary});
+  CHECK(request.after.search.binaries == Strings{binary});
+}
+
 TEST_CASE("a finding leads to its frames, and repair can be switched off") {
   Profile profile = draw_stacks("main;restored;leaf 30  main;other 70  main;leaf 0");
   profile.samples[0].recorded_stack = profile.samples[2].stack;
