@@ -64,8 +64,7 @@ FunctionsView::FunctionsView(Session& session)
 void FunctionsView::show_highlight() {
   model_->show_functions(analysis(), session().highlight().get());
   size_columns(table_->horizontalHeader(), model_->columns());
-  QString note =
-      analysis()->calls->estimated() ? "Inclusive costs are estimated: this profile has calls but no stacks." : "";
+  QString note = analysis()->calls->estimated() ? estimated_inclusive_note : "";
   if (model_->rowCount() == 0) note = "No function matches the search and the filters.";
   set_note(note_, note);
   show_place();

@@ -60,9 +60,7 @@ void GraphView::show_analysis() {
   around_.centre = {};
   worker().drop();
   if (!session().place().function) canvas_->show_graph(nullptr);
-  set_note(note_, analysis()->calls->estimated()
-                      ? "Inclusive costs are estimated: this profile has calls but no stacks."
-                      : "");
+  set_note(note_, analysis()->calls->estimated() ? estimated_inclusive_note : "");
 }
 
 void GraphView::show_place() {

@@ -17,15 +17,14 @@ class SourceView : public View {
   // Folders that the user located earlier are searched too.
   SourceView(Session& session, SourcePaths paths);
 
-  // Searches it first, now and in later runs.
-  void add_folder(const QString& folder);
-
   [[nodiscard]] QString text_format() const override { return "csv"; }
   void write(Output& out) const override;
 
  private:
   void show_analysis() override;
   void show_place() override;
+  // Searches it first, now and in later runs.
+  void add_folder(const QString& folder);
   // The first file is the function's own.
   void list_file(int file_index);
   void show_listing(const std::shared_ptr<const Listing>& listing, const QString& remark);

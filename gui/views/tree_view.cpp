@@ -83,9 +83,7 @@ void TreeView::show_analysis() {
   worker().run([this, analysis = analysis(), direction = direction_] {
     return [this, tree = std::make_shared<OpenTree>(analysis, direction)] {
       model_->show_tree(tree);
-
       size_columns(tree_->header(), model_->columns());
-
       show_place();
     };
   });

@@ -47,9 +47,11 @@ class View : public QWidget {
   Worker worker_;
 };
 
+inline constexpr auto estimated_inclusive_note = "Inclusive costs are estimated: this profile has calls but no stacks.";
+
 // Never takes its text for markup, and never makes the window wider.
 [[nodiscard]] QLabel* plain_label(const QString& text = {}, const char* object_name = "");
-// A plain label that is hidden while it has no text.
+// Hides the label while it has no text.
 void set_note(QLabel* label, const QString& text);
 
 void show_function_menu(Session& session, FunctionId function, QWidget* parent, const QPoint& global_position);
