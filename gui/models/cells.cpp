@@ -59,7 +59,7 @@ QVariant cell_data(const Presenter& presenter, const Column& column, const Figur
     case function_role:
       return figures.function.index();
     case csv_role:
-      return qt(column.csv(presenter, figures));
+      return QString::fromStdString(column.csv(presenter, figures));
     default:
       return {};
   }

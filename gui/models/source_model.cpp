@@ -97,7 +97,7 @@ QVariant SourceModel::data(const QModelIndex& index, int role) const {
   const Row& row = rows_[index.row()];
   const int column = index.column();
   if (role == Qt::DisplayRole) return qt(text_of(row, column));
-  if (role == csv_role) return qt(csv_field(text_of(row, column)));
+  if (role == csv_role) return QString::fromStdString(csv_field(text_of(row, column)));
   if (role == Qt::TextAlignmentRole) return alignment_of(column);
   if (role == Qt::FontRole && (column == text_column || column == line_column)) {
     return QFontDatabase::systemFont(QFontDatabase::FixedFont);

@@ -184,8 +184,8 @@ void FilterBar::show_filter() {
   normalize_->setChecked(session_.filter().normalize);
   if (selection.time) time_->setText(readable_range(*selection.time));
   // Text that was refused stays, to be corrected.
-  if (selection.focus != shown_.focus) focus_->setText(qt(selection.focus));
-  if (selection.hide != shown_.hide) hide_->setText(qt(selection.hide));
+  if (selection.focus != shown_.focus) focus_->setText(shown(selection.focus));
+  if (selection.hide != shown_.hide) hide_->setText(shown(selection.hide));
   shown_ = selection;
 }
 

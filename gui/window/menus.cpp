@@ -44,7 +44,7 @@ QAction* MainWindow::add_file_menu() {
   connect(menu, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
     for (const QString& path : Files::recent()) {
-      recent->addAction(QString(path).replace('&', "&&"), this, [this, path] { files_->open({path}); });
+      recent->addAction(shown(path.toStdString()).replace('&', "&&"), this, [this, path] { files_->open({path}); });
     }
     recent->setEnabled(!recent->isEmpty());
   });
@@ -72,7 +72,7 @@ void MainWindow::add_edit_menu() {
     Output out = Output::to_string(text);
     current_view().write(out);
     out.commit();
-    QGuiApplication::clipboard()->setText(qt(text));
+    QGuiApplication::clipboard()->setText(QString::fromStdString(text));
   }));
   menu->addSeparator();
   const auto edit = [this](const char* name) {

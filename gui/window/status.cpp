@@ -8,6 +8,7 @@
 #include <QToolButton>
 
 #include "models/text.h"
+#include "support/short_name.h"
 #include "views/view.h"
 #include "window/filter_bar.h"
 #include "window/theme.h"
@@ -52,11 +53,11 @@ Banner::Banner(const char* name, const QString& button_text, std::function<void(
 }
 
 void Banner::show_message(Severity severity, const QString& message, bool with_button) {
-  constexpr qsizetype longest = 700;
+  constexpr std::size_t longest = 700;
   setProperty("severity", qt(name_of(severity)));
   style()->unpolish(this);
   style()->polish(this);
-  message_->setText(message.size() > longest ? message.left(longest) + "…" : message);
+  message_->setText(qt(cut_to(message.toStdString(), longest)));
   button_->setVisible(with_button);
   show();
 }

@@ -30,9 +30,10 @@ QWidget* make_choices(Files& files) {
   column->addSpacing(16);
   if (!Files::recent().empty()) column->addWidget(plain_label("Recent", "quiet"), 0, Qt::AlignHCenter);
   for (const QString& path : Files::recent()) {
-    auto* entry = new QPushButton(choices->fontMetrics().elidedText(path, Qt::ElideLeft, 420).replace('&', "&&"));
+    const QString name = shown(path.toStdString());
+    auto* entry = new QPushButton(choices->fontMetrics().elidedText(name, Qt::ElideLeft, 420).replace('&', "&&"));
     entry->setFlat(true);
-    entry->setToolTip(tooltip(path));
+    entry->setToolTip(tooltip(name));
     QObject::connect(entry, &QPushButton::clicked, &files, [&files, path] { files.open({path}); });
     column->addWidget(entry);
   }

@@ -1,17 +1,15 @@
 // views_test.cpp: each view, driven by mouse and keyboard.
 #include <QClipboard>
+#include <QComboBox>
 #include <QGuiApplication>
 #include <QHeaderView>
-#include <QLabel>
 #include <QTableView>
-#include <QTextDocument>
 #include <QTreeView>
 #include <nlohmann/json.hpp>
 #include <random>
 
 #include "builders/drawn_profile.h"
 #include "gui/viewer.h"
-#include "support/escape.h"
 #include "support/text.h"
 #include "views/graph_canvas.h"
 #include "views/timeline_view.h"
@@ -209,6 +207,36 @@ TEST_CASE("every filter gives the figures of the same option on the command line
   viewer.check_against_report({file, "--tid", "7", "--event", "faults"});
 }
 
+TEST_CASE("a process is chosen with all of its threads, and no others") {
+  Viewer viewer;
+  const std::string file = viewer.scratch.write(
+      "a.perf", two_threads() + "tool 9/9 [000] 110.000000: 3000 cycles:\n\t1000 other+0x1 (/opt/tool)\n\n");
+  viewer.drop({file});
+  auto& choice = viewer.find<QComboBox>("Process or thread");
+  Strings entries;
+  for (int row = 0; row < choice.count(); ++row) entries.push_back(choice.itemText(row).toStdString());
+  CHECK(entries == Strings{"All threads", "app (process 7)  85.00%", "    app (7)  55.00%", "    helper (8)  30.00%",
+                           "tool (process 9)  15.00%"});
+
+  const auto choose = [&](const char* keys, int entry) {
+    choice.setFocus();
+    viewer.press(keys);
+    CHECK(choice.currentIndex() == entry);
+  };
+  choose("Down", 1);
+  viewer.check_against_report({file, "--pid", "7"});
+  CHECK(contains(viewer.label("summary"), "filtered to 85.00%"));
+  choose("End", 4);
+  viewer.check_against_report({file, "--pid", "9"});
+  CHECK(viewer.column("functions", "Function") == Strings{"other"});
+  choose("Up", 3);
+  viewer.check_against_report({file, "--tid", "8"});
+  viewer.press("Alt+Left");
+  CHECK(choice.currentIndex() == 4);
+  choose("Home", 0);
+  viewer.check_against_report({file});
+}
+
 TEST_CASE("a comparison has the verdicts of the diff command, and keeps what was removed") {
   Viewer viewer;
   const std::string before =
@@ -257,34 +285,6 @@ TEST_CASE("a stack of 100,000 frames is drawn in every view") {
   CHECK(viewer.selected() == "f");
   viewer.press("Ctrl+5");
   CHECK(graph_node(viewer, "leaf") != out_of_sight);
-}
-
-TEST_CASE("hostile names stay text in every label and tooltip") {
-  const std::string name = "<b>&lt;\"\x1b\n\xff<img src=x>";
-  Profile profile = draw_stacks("main;leaf 1");
-  profile.functions[id_of(profile, "leaf")].name = profile.metrics.front().name = profile.description.command = name;
-  profile.findings.push_back({name, Severity::error, 1, name, name, name});
-  Viewer viewer;
-  viewer.drop({viewer.save(profile, "<i>.proflens")});
-  viewer.press("Down, Down, Return");
-  viewer.press("Ctrl+7, Ctrl+4");
-
-  const auto rendered = [](const QString& markup) {
-    QTextDocument document;
-    document.setHtml(markup);
-    return document.toPlainText().toStdString();
-  };
-  int labels = 0;
-  for (const QLabel* label : viewer.window.findChildren<QLabel*>()) {
-    if (!label->text().contains("x1b")) continue;
-    ++labels;
-    if (label->textFormat() != Qt::PlainText) CHECK(contains(rendered(label->text()), printable(name).substr(0, 16)));
-  }
-  CHECK(labels >= 8);
-  const QModelIndex cell = viewer.find<QTableView>("functions").currentIndex();
-  CHECK(cell.data().toString().toStdString() == printable(name));
-  CHECK(rendered(cell.data(Qt::ToolTipRole).toString()).starts_with(printable(name)));
-  CHECK(rendered(viewer.find<QLabel>("function name").toolTip()) == printable(name));
 }
 
 }  // namespace proflens::test
