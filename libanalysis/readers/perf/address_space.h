@@ -21,8 +21,11 @@ struct Mapping {
 struct Mappings {
   // No two versions of any address space share it.
   std::uint32_t version = 0;
-  // Sorted, with no overlaps.
-  std::vector<Mapping> sorted;
+  // Each is sorted, with no overlaps, and `recent` hides what it covers of `older`. A new version copies only `recent`,
+  // since `perf inject --jit` makes a mapping for every compiled function. `older` is null until there are many.
+  std::vector<Mapping> recent;
+  std::shared_ptr<const std::vector<Mapping>> older;
+  ProcessAddress highest_end;
   // What the process had before exec. Its registers still point there while the kernel loads the new program.
   std::shared_ptr<const Mappings> before_exec;
 

@@ -14,10 +14,10 @@ bool fills_branch_buffer(std::size_t calls) { return calls == 16 || calls >= 32;
 // The bits of a return address that are not the Thumb bit or a signature.
 std::uint64_t code_mask(Architecture architecture, const Mappings& mappings) {
   if (architecture == Architecture::arm) return UINT32_MAX - 1;
-  if (architecture != Architecture::aarch64 || mappings.sorted.empty()) return UINT64_MAX;
+  if (architecture != Architecture::aarch64 || mappings.highest_end == ProcessAddress()) return UINT64_MAX;
   // The loader and the vdso lie near the top, so the highest mapping shows the width of an address.
   constexpr int narrowest = 36;
-  return UINT64_MAX >> (64 - std::max<int>(narrowest, std::bit_width(mappings.sorted.back().end.value - 1)));
+  return UINT64_MAX >> (64 - std::max<int>(narrowest, std::bit_width(mappings.highest_end.value - 1)));
 }
 
 std::size_t common_outer_entries(Words left, Words right) {
