@@ -64,12 +64,20 @@ void RecordQueue::read_on() {
     accept(lane, record);
     if (!is_new_block) continue;
     pick_laggard();
-    if ((resident_bytes_ > most_buffered_bytes || waiting_.size() > most_waiting_records) && !waiting_.empty()) {
-      sort_waiting();
-      make_ready_until(waiting_[waiting_.size() / 2].time);
-    }
+    if (resident_bytes_ > most_buffered_bytes || waiting_.size() > most_waiting_records) make_room();
   }
   if (ready_.empty()) make_ready_until(UINT64_MAX);
+}
+
+void RecordQueue::make_room() {
+  if (waiting_.size() <= too_few_to_make_room_) return;
+  sort_waiting();
+  const std::uint64_t median = waiting_[waiting_.size() / 2].time;
+  // A hundred streams pass the bounds with one block each, and the laggard's records are yet to come.
+  const bool awaits_laggard = lanes_.size() > 1 && lane_->latest_time < median;
+  make_ready_until(awaits_laggard ? lane_->latest_time : median);
+  // What had to stay is not sorted again for every block.
+  too_few_to_make_room_ = awaits_laggard ? waiting_.size() + waiting_.size() / 4 : 0;
 }
 
 void RecordQueue::accept(Lane& lane, const Record& record) {

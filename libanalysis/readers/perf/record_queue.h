@@ -51,6 +51,8 @@ class RecordQueue {
 
   // Reads until a record is ready, or everything is.
   void read_on();
+  // Makes up to half of the waiting records ready. lane_ must be the one that lags most.
+  void make_room();
   void accept(Lane& lane, const Record& record);
   void change_block(Lane& lane);
   void let_go(HeldBlocks::iterator held);
@@ -67,6 +69,7 @@ class RecordQueue {
   std::vector<Entry> waiting_;
   // Where each rising run of `waiting_` after the first begins.
   std::vector<std::size_t> run_starts_;
+  std::size_t too_few_to_make_room_ = 0;
   std::vector<Entry> ready_;
   std::size_t next_ready_ = 0;
   std::uint64_t latest_time_ = 0;
