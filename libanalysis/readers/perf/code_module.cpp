@@ -90,6 +90,15 @@ CodeModule& ModuleCatalog::file(std::string_view path, std::string_view build_id
   return module;
 }
 
+// The kernel calls it "[vdso]" in a 32-bit process too, but that is other code, which perf lists as "[vdso32]".
+CodeModule& ModuleCatalog::vdso(ProcessAddress start, std::string_view build_id, MappedPart mapped) {
+  const bool is_narrower = start.value <= UINT32_MAX && abi_of(header_.architecture()).word_size == 8;
+  // A recorder that is itself a 32-bit program keeps the kernel's name, and so does simpleperf.
+  const bool keeps_name =
+      header_.is_simpleperf || (header_.build_id_of("[vdso32]").empty() && !header_.build_id_of("[vdso]").empty());
+  return file(is_narrower && !keeps_name ? "[vdso32]" : "[vdso]", build_id, mapped);
+}
+
 CodeModule& ModuleCatalog::generated_code(std::int32_t pid) {
   return find_or_make(Source::perf_map, perf_map_path(pid), {}).first;
 }

@@ -57,6 +57,7 @@ class ModuleCatalog {
 
   // For the one thread that follows the records. Each finds the module or makes it.
   CodeModule& file(std::string_view path, std::string_view build_id, MappedPart mapped);
+  CodeModule& vdso(ProcessAddress start, std::string_view build_id, MappedPart mapped);
   CodeModule& generated_code(std::int32_t pid);
   CodeModule& jitdump(std::string_view path, std::int32_t pid);
   CodeModule& kernel(std::string_view path = kernel_name, const KernelMapping& mapping = {},

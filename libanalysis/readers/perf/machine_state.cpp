@@ -51,14 +51,17 @@ void MachineState::map_user_code(std::int32_t pid, Mapping mapping, std::string_
     owner.generated_code = &dump;
     return;
   }
+  const MappedPart part{mapping.start.value - mapping.bias, mapping.end - mapping.start};
   if (is_anonymous(path)) {
     if (!owner.generated_code) owner.generated_code = &modules_.generated_code(pid);
     mapping.module = owner.generated_code;
     mapping.bias = 0;
+  } else if (path == "[vdso]") {
+    mapping.module = &modules_.vdso(mapping.start, build_id, part);
+    // Old kernels give its address as its offset.
+    mapping.bias = mapping.start.value;
   } else {
-    mapping.module = &modules_.file(path, build_id, {mapping.start.value - mapping.bias, mapping.end - mapping.start});
-    // Old kernels give the vdso's address as its offset.
-    if (path == "[vdso]") mapping.bias = mapping.start.value;
+    mapping.module = &modules_.file(path, build_id, part);
   }
   owner.space.map(mapping);
 }
