@@ -58,7 +58,11 @@ bool RecordStream::next(Record& record) {
       if (!outer_.is_between_records()) return stop(outer_.offset, "the last record is cut short");
       return inner_.is_between_records() ? false : stop(packed_offset_, "the last compressed record is cut short");
     } else if (record.type == RecordType::compressed || record.type == RecordType::compressed2) {
-      start_unpacking(record);
+      try {
+        start_unpacking(record);
+      } catch (const Error&) {
+        return stop(record.offset, "a compressed record is shorter than its contents");
+      }
     } else {
       return true;
     }
