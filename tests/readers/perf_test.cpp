@@ -1,4 +1,5 @@
 // perf_test.cpp: layouts, weights, order, processes and damage in perf.data.
+#include <filesystem>
 #include <random>
 
 #include "analysis/function_costs.h"
@@ -9,6 +10,7 @@
 #include "builders/perf_file.h"
 #include "builders/scratch.h"
 #include "readers/load_profile.h"
+#include "readers/perf/address_space.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -170,6 +172,79 @@ TEST_CASE("mappings follow fork, exec and replacement") {
   }
 }
 
+TEST_CASE("each sample sees the latest of thousands of overlapping mappings") {
+  constexpr std::uint64_t slots = 3000, slot_size = 16;
+  std::vector<std::string> owners(slots);
+  std::vector<std::string> expected;
+  std::mt19937 random(3);
+  PerfFile file;
+  for (int round = 0; round < 8000; ++round) {
+    const std::uint64_t first = random() % slots;
+    const std::uint64_t count = std::min<std::uint64_t>(1 + random() % (round % 50 == 0 ? 200 : 4), slots - first);
+    const std::string path = "/absent/" + std::to_string(random() % 3);
+    file.mmap(1, base + first * slot_size, count * slot_size, first * slot_size, path);
+    std::fill_n(owners.begin() + first, count, path);
+    for (const std::uint64_t slot : {first + count - 1, std::uint64_t{random() % slots}}) {
+      file.sample({{base + slot * slot_size}});
+      expected.push_back(owners[slot]);
+    }
+  }
+  const Profile profile = load_bytes(file.file(), as_recorded);
+  std::vector<std::string> found;
+  for (const Sample& sample : profile.samples)
+    found.emplace_back(profile.module_path(profile.functions[profile.function_of(sample.stack)].module));
+  CHECK((found == expected));
+}
+
+TEST_CASE("a new version of many mappings copies only a few") {
+  std::uint32_t last_version = 0;
+  perf::AddressSpace space(last_version);
+  std::size_t most_copied = 0;
+  for (std::uint64_t function = 0; function < 20000; ++function) {
+    const ProcessAddress start(base + 256 * function);
+    space.map({start, start + 128});
+    most_copied = std::max(most_copied, space.freeze()->recent.size());
+  }
+  CHECK(most_copied < 200);
+}
+
+TEST_CASE("the vdso of a 32-bit process is not the 64-bit one") {
+  PerfFile file;
+  file.mmap(1, 0xf7f00000, 0x2000, 0, "[vdso]");
+  file.sample({{0xf7f00a00}});
+  const auto module = [&] { return load_bytes(file.file()).modules.front(); };
+  CHECK(module().status == BinaryStatus::missing);
+  file.build_ids["[vdso]"] = std::string(40, '6');
+  // As from a perf that is a 32-bit program.
+  CHECK(module().build_id == std::string(40, '6'));
+  file.build_ids["[vdso32]"] = std::string(40, '3');
+  CHECK(module().build_id == std::string(40, '3'));
+}
+
+TEST_CASE("a folder of hundreds of streams is still read in time order") {
+  const Demo demo;
+  const Scratch scratch;
+  std::string head = PerfFile().file();
+  scratch.write("folder/data", head.substr(0, load<std::uint64_t>(&as_bytes(head)[40], std::endian::little)) +
+                                   std::string("\x44\0\0\0\0\0\x08\0", 8));
+  constexpr int streams = 200;
+  for (int stream = 0; stream < streams; ++stream) {
+    PerfFile part;
+    if (stream == streams - 1) {
+      demo.map(part);
+    } else {
+      part.time += 1 + stream;
+      part.sample({{demo("main")}});
+    }
+    // A hardware trace, as a hole in the file, fills the stream's block.
+    constexpr std::uint64_t trace_bytes = 2 << 20;
+    part.record(71, {trace_bytes});
+    std::filesystem::resize_file(scratch.write("folder/data." + std::to_string(stream), part.records()),
+                                 part.records().size() + trace_bytes);
+  }
+  CHECK(stacks_of(load_profile(scratch.path("folder"), as_recorded)) == Stacks{{"main", streams - 1}});
+}
+
 TEST_CASE("a return address is looked up one byte back, and the sampled address is not") {
   PerfFile file;
   const Scratch scratch;
@@ -318,6 +393,14 @@ TEST_CASE("a cut file gives a sound prefix with a finding, or an error with the 
       REQUIRE(contains(error.what(), "built.data: offset "));
     }
   }
+}
+
+TEST_CASE("a compressed record with a false size keeps the samples before it") {
+  PerfFile file = two_samples();
+  file.record(83, {1000});
+  const Profile profile = load_bytes(file.file(), as_recorded);
+  CHECK(stacks_of(profile) == two_stacks);
+  CHECK(finding_of(profile, "unfinished-file"));
 }
 
 TEST_CASE("damage never crashes, and never passes in silence") {
