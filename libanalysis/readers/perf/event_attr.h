@@ -2,8 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <initializer_list>
-#include <optional>
 #include <string>
 
 #include "readers/perf/perf_abi.h"

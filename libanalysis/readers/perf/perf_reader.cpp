@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "readers/perf/sample_collector.h"
 #include "readers/perf/sample_sequencer.h"

@@ -1,6 +1,8 @@
 // record_identity.h: which event, thread and time a record of the kernel belongs to.
 #pragma once
 
+#include <optional>
+
 #include "readers/perf/record_stream.h"
 #include "readers/perf/recording_header.h"
 

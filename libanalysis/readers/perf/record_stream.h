@@ -1,7 +1,6 @@
 // record_stream.h: frames the records of one file in their stored order, and unpacks the compressed ones.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "readers/perf/perf_abi.h"

@@ -17,7 +17,7 @@ class SampleCollector {
   SampleCollector(RawProfile& raw, std::size_t walkers, bool keep_each_sample, bool keep_stack_pointers);
 
   void collect(const SampleBatch& batch);
-  // Completes the modules, the branches and the dump sizes that were needed. raw.limits must have its rows.
+  // Completes the modules and the dump sizes that were needed. raw.limits must have its rows.
   void finish(ModuleCatalog& catalog);
 
   [[nodiscard]] std::uint64_t damaged_samples() const { return damaged_samples_; }
