@@ -1,29 +1,8 @@
 #include "models/text.h"
 
-#include <algorithm>
-
 namespace proflens::gui {
-namespace {
 
-// Qt obeys these even in plain text: an override in a name would draw the figures after it backwards.
-bool steers_layout(QChar character) {
-  const char16_t code = character.unicode();
-  return code == 0x061c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069);
-}
-
-}  // namespace
-
-QString qt(std::string_view text) {
-  QString decoded = QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-  if (std::ranges::none_of(std::as_const(decoded), steers_layout)) return decoded;
-  QString result;
-  for (const QChar character : std::as_const(decoded)) {
-    // In this form the search and the filters find the character again.
-    result += steers_layout(character) ? QString::asprintf("\\x{%04x}", character.unicode()) : QString(character);
-  }
-  return result;
-}
+QString qt(std::string_view text) { return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())); }
 
 QString tooltip(const QString& heading, const QString& body, const QString& footnote) {
   const auto paragraph = [](const QString& text, const QString& style) -> QString {

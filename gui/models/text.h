@@ -9,7 +9,7 @@
 
 namespace proflens::gui {
 
-// For text that is already printable. Unicode's line breaks and direction controls become \x{NNNN}.
+// For text that is already printable.
 [[nodiscard]] QString qt(std::string_view text);
 [[nodiscard]] inline QColor qt(Colour colour) { return QColor::fromRgb(colour.rgb); }
 

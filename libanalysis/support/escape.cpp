@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
@@ -19,6 +20,18 @@ bool take_control(const std::string& valid, std::size_t& at) {
   if (byte != 0xc2 || static_cast<unsigned char>(valid[at + 1]) >= 0xa0) return byte < 0x20 || byte == 0x7f;
   ++at;
   return true;
+}
+
+// An override of the direction would draw the figures after a name backwards. 0 for any other character.
+llvm::UTF32 layout_control_at(const std::string& valid, std::size_t at) {
+  const auto* start = reinterpret_cast<const llvm::UTF8*>(valid.data());
+  const llvm::UTF8* next = start + at;
+  llvm::UTF32 code = 0;
+  if (*next < 0xc0) return 0;
+  llvm::convertUTF8Sequence(&next, start + valid.size(), &code, llvm::strictConversion);
+  const bool steers = code == 0x061c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+                      (code >= 0x2066 && code <= 0x2069);
+  return steers ? code : 0;
 }
 
 std::string quoted(std::string_view text, char quote, std::string_view quote_inside) {
@@ -42,6 +55,10 @@ std::string printable(std::string_view text) {
   for (std::size_t at = 0; at < valid.size(); ++at) {
     if (take_control(valid, at)) {
       result += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[at]));
+    } else if (const llvm::UTF32 control = layout_control_at(valid, at)) {
+      // In this form a regular expression finds the character again.
+      result += fmt::format("\\x{{{:04x}}}", control);
+      at += llvm::getNumBytesForUTF8(valid[at]) - 1;
     } else {
       result += valid[at];
     }

@@ -220,13 +220,13 @@ TEST_CASE("the name of a recent file is plain text in the menu and on its button
   }
 }
 
-TEST_CASE("a name is searched for and focused on as it is shown, and exported as it is") {
+TEST_CASE("a name is searched for, focused on and exported as it is shown") {
   Viewer viewer;
   viewer.drop({viewer.scratch.write("a.folded", "main;a\x1b\u202e 3\nmain;b 1\n")});
   viewer.press("Ctrl+4, Ctrl+F");
   viewer.type(R"(a\x1b\x{202e})");
   CHECK(viewer.label("matches") == "1 function: 75.00%");
-  CHECK(viewer.column("functions", "Function", true) == Strings{"a\\x1b\u202e"});
+  CHECK(viewer.column("functions", "Function", true) == Strings{R"(a\x1b\x{202e})"});
 
   gui::show_function_menu(viewer.session, viewer.session.place().function, &viewer.window, {});
   QApplication::activePopupWidget()->actions().front()->trigger();

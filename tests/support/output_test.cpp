@@ -29,6 +29,7 @@ TEST_CASE("a full disk is an error") {
 }
 
 TEST_CASE("names are escaped for each kind of output") {
+  CHECK(printable("\u202ea\u061c\u2028…") == R"(\x{202e}a\x{061c}\x{2028}…)");
   CHECK(printable("a\n\x1b[1m\xff\xc2\x9bé") == "a\\x0a\\x1b[1m\xef\xbf\xbd\\x9bé");
   CHECK(json_string("f<T>\"\\\n</script>") == R"("f<T>\"\\\u000a\u003c/script>")");
   CHECK(xml_text("<a b=\"&\">") == "&lt;a b=&quot;&amp;&quot;&gt;");
