@@ -1,5 +1,7 @@
 #include "drawing/highlight.h"
 
+#include <llvm/Support/JSON.h>
+
 #include <algorithm>
 #include <set>
 
@@ -10,8 +12,14 @@ namespace {
 
 // RE2::QuoteMeta would also escape colons and blanks, in a pattern that the user gets to see and edit.
 std::string literal(std::string_view text) {
+  // A pattern must be UTF-8. In a name that is not, each byte beyond ASCII is matched as any byte.
+  const bool is_utf8 = llvm::json::isUTF8(text);
   std::string pattern;
   for (const char character : text) {
+    if (!is_utf8 && static_cast<unsigned char>(character) >= 0x80) {
+      pattern += "\\C";
+      continue;
+    }
     if (std::string_view("\\^$.|?*+()[]{}").find(character) != std::string_view::npos) pattern += '\\';
     pattern += character;
   }

@@ -137,6 +137,12 @@ TEST_CASE("a search counts a sample once, and takes brackets literally where it 
   CHECK(matched(pattern_for("[unknown]")) == 10);
 }
 
+TEST_CASE("the pattern for a name finds it even if it is not UTF-8") {
+  const Profile profile = draw_stacks("main;caf\xe9 30  main;cafe_noir 5");
+  const PathTable paths(build_call_tree(profile, cost));
+  CHECK(paths.cost_through(functions_matching(profile, pattern_for("caf\xe9"))).after == 30);
+}
+
 TEST_CASE("a bottom-up comparison gives no verdict on a sum that was not tested") {
   const Profile before = draw_stacks("main;a;x;leaf 1000  main;b;x;leaf 1000  main;y;leaf 1000");
   const Profile after = draw_stacks("main;a;x;leaf 3000  main;b;x;leaf 1000  main;y;leaf 1000");
