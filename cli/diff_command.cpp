@@ -46,25 +46,6 @@ std::vector<std::string> format_names(std::size_t count) {
 
 const DiffFormat& format_named(std::string_view name) { return *std::ranges::find(formats, name, &DiffFormat::name); }
 
-struct SideOptions {
-  std::vector<std::string> files;
-  std::vector<std::string> binaries;
-  std::string sysroot;
-
-  void declare(const Arguments& arguments, const std::string& side) {
-    arguments.list("--" + side, files, "FILE...", "The runs " + side + " the change");
-    arguments.option("--" + side + "-binary", binaries, "PATH", "--binary for those runs only");
-    arguments.option("--" + side + "-sysroot", sysroot, "DIR", "--sysroot for those runs only");
-  }
-
-  [[nodiscard]] std::vector<Run> runs(ProfileOptions options) const {
-    SearchPaths& search = options.load.search;
-    search.binaries.insert(search.binaries.begin(), binaries.begin(), binaries.end());
-    if (!sysroot.empty()) search.sysroot = sysroot;
-    return runs_named(files, std::move(options));
-  }
-};
-
 class DiffCommand : public Command {
  public:
   void declare(const Arguments& arguments) override {
@@ -133,9 +114,9 @@ class DiffCommand : public Command {
   }
 
   const Diff& compare() {
-    std::vector<Run> runs = before_.runs(options_);
+    std::vector<Run> runs = runs_named(before_.files, before_.added_to(options_));
     const std::size_t runs_before = runs.size();
-    std::ranges::move(after_.runs(options_), std::back_inserter(runs));
+    std::ranges::move(runs_named(after_.files, after_.added_to(options_)), std::back_inserter(runs));
     profiles_.reserve(runs.size());
     std::array<Runs, 2> sides;
     read_runs(runs, [&](Profile profile) {

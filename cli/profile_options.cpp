@@ -93,4 +93,17 @@ Profile ProfileOptions::read(std::span<const std::string> paths) const {
   return select(std::move(profile), chosen);
 }
 
+void SideOptions::declare(const Arguments& arguments, const std::string& side) {
+  arguments.list("--" + side, files, "FILE...", "The runs " + side + " the change");
+  arguments.option("--" + side + "-binary", binaries, "PATH", "--binary for those runs only");
+  arguments.option("--" + side + "-sysroot", sysroot, "DIR", "--sysroot for those runs only");
+}
+
+ProfileOptions SideOptions::added_to(ProfileOptions shared) const {
+  SearchPaths& search = shared.load.search;
+  search.binaries.insert(search.binaries.begin(), binaries.begin(), binaries.end());
+  if (!sysroot.empty()) search.sysroot = sysroot;
+  return shared;
+}
+
 }  // namespace proflens::cli

@@ -26,4 +26,16 @@ struct ProfileOptions {
   [[nodiscard]] Profile read(std::span<const std::string> paths) const;
 };
 
+// One side of a comparison.
+struct SideOptions {
+  std::vector<std::string> files;
+  std::vector<std::string> binaries;
+  std::string sysroot;
+
+  // `side` is "before" or "after".
+  void declare(const Arguments& arguments, const std::string& side);
+  // The options of both sides, with this one's own places to search.
+  [[nodiscard]] ProfileOptions added_to(ProfileOptions shared) const;
+};
+
 }  // namespace proflens::cli

@@ -13,33 +13,14 @@
 namespace proflens::gui {
 namespace {
 
-struct SideOptions {
-  std::vector<std::string> files;
-  std::vector<std::string> binaries;
-  std::string sysroot;
-
-  void declare(const cli::Arguments& arguments, const std::string& side) {
-    arguments.list("--" + side, files, "FILE...", "The runs " + side + " the change");
-    arguments.option("--" + side + "-binary", binaries, "PATH", "--binary for those runs only");
-    arguments.option("--" + side + "-sysroot", sysroot, "DIR", "--sysroot for those runs only");
-  }
-
-  [[nodiscard]] Request::Side side(cli::ProfileOptions shared) const {
-    SearchPaths& search = shared.load.search;
-    search.binaries.insert(search.binaries.begin(), binaries.begin(), binaries.end());
-    if (!sysroot.empty()) search.sysroot = sysroot;
-    return {files, shared.load_options().search};
-  }
-};
-
 struct Options {
   std::vector<std::string> files;
   std::string view;
   std::string theme;
   std::string screenshot;
   bool normalize = false;
-  SideOptions before;
-  SideOptions after;
+  cli::SideOptions before;
+  cli::SideOptions after;
   std::vector<std::string> source_folders;
   std::vector<std::string> source_maps;
   cli::ProfileOptions profile;
@@ -58,11 +39,15 @@ struct Options {
     profile.declare(arguments);
   }
 
+  [[nodiscard]] Request::Side side_of(const cli::SideOptions& side) const {
+    return {side.files, side.added_to(profile).load_options().search};
+  }
+
   [[nodiscard]] Request request() const {
     if (before.files.empty() != after.files.empty() || (!after.files.empty() && !files.empty())) {
       throw Error("give FILE [AFTER], or both --before and --after");
     }
-    Request request{before.side(profile), after.side(profile), profile.load_options()};
+    Request request{side_of(before), side_of(after), profile.load_options()};
     // Repair is switched by the filter, which needs both kinds of stack.
     request.options.repair = request.options.keep_recorded_stacks = request.options.keep_line_costs = true;
     if (!files.empty()) add_files(request, files);
