@@ -346,6 +346,18 @@ TEST_CASE("another machine's file with no build-id is not named from ours, unles
   CHECK(status_with(0x5000, {.search = {.binaries = {testdata("demo/demo")}}}) == BinaryStatus::found);
 }
 
+TEST_CASE("with no build-id, a named program does not stand for a launcher that was mapped otherwise") {
+  const auto first_module = [](std::uint64_t size, const std::string& path) {
+    PerfFile file;
+    file.mmap(1, base, size, 0x1000, path);
+    file.sample({{base + 1}});
+    return load_bytes(file.file(), {.search = {.binaries = {testdata("demo/demo")}}}).modules.front();
+  };
+  CHECK(first_module(0x1000, "/gone/renamed").status == BinaryStatus::found);
+  CHECK(first_module(0x5000, "/gone/launcher").status == BinaryStatus::mismatched);
+  CHECK(first_module(0x5000, "/bin/sh").found_at == "/bin/sh");
+}
+
 TEST_CASE("converting starts no other program") {
   const Scratch scratch;
   for (const std::string tool : {"perf", "addr2line", "llvm-symbolizer", "nm", "c++filt", "python3"})

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "support/text.h"
 #include "symbolize/symbolize.h"
 
 namespace proflens::perf {
@@ -48,6 +49,13 @@ bool is_local_namesake(const CodeModule& module, const SearchPaths& search) {
   return path == "[vdso]" || !could_be_mapped_so(module.code.binary->image(), *module.only_evidence);
 }
 
+// A program that the user names stands for the first one that ran, but that may have been a shell or a launcher.
+bool is_unfit_stand_in(const CodeModule& module) {
+  const ElfFile& image = module.code.binary->image();
+  return module.only_evidence && module.module.is_main && base_name(image.path()) != base_name(module.module.path) &&
+         image.has_code_bytes() && !could_be_mapped_so(image, *module.only_evidence);
+}
+
 std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
 std::optional<std::uint64_t> on_dump_clock(const CodeModule& module, std::uint64_t time) {
@@ -84,7 +92,7 @@ std::pair<CodeModule&, bool> ModuleCatalog::find_or_make(Source source, std::str
 CodeModule& ModuleCatalog::file(std::string_view path, std::string_view build_id, MappedPart mapped) {
   const auto [module, made] =
       find_or_make(path == "[vsyscall]" || path == "[uprobes]" ? Source::none : Source::file, path, build_id);
-  if (made && module.module.build_id.empty() && is_from_another_machine(header_)) module.only_evidence = mapped;
+  if (made && module.module.build_id.empty()) module.only_evidence = mapped;
   // Until the samples say better, the program is the first file that was mapped.
   if (made && !path.starts_with('[')) module.module.is_main = !std::exchange(has_main_, true);
   return module;
@@ -136,15 +144,30 @@ CodeModule& ModuleCatalog::add_kernel_symbol(ProcessAddress start, std::uint64_t
   return find_or_make(Source::kernel_symbols, "[kernel.generated]", {}).first;
 }
 
+void ModuleCatalog::find_binary(CodeModule& module) const {
+  std::shared_ptr<const Binary>& binary = module.code.binary;
+  const auto turn_down = [&](const std::string& path) {
+    binary = nullptr;
+    module.module.status = BinaryStatus::mismatched;
+    module.module.found_at = path;
+    module.module.debug_file.clear();
+  };
+  binary = finder_.find(module.module, module.architecture);
+  if (binary && is_unfit_stand_in(module)) {
+    const std::string stand_in = module.module.found_at;
+    module.module.is_main = false;
+    binary = finder_.find(module.module, module.architecture);
+    module.module.is_main = true;
+    if (!binary) turn_down(stand_in);
+  }
+  if (binary && is_from_another_machine(header_) && is_local_namesake(module, options_.search))
+    turn_down(module.module.path);
+}
+
 void ModuleCatalog::load(CodeModule& module) const {
   switch (module.source) {
     case Source::file:
-      module.code.binary = finder_.find(module.module, module.architecture);
-      if (module.code.binary && is_local_namesake(module, options_.search)) {
-        module.code.binary = nullptr;
-        module.module.status = BinaryStatus::mismatched;
-        module.module.debug_file.clear();
-      }
+      find_binary(module);
       if (!module.code.binary) break;
       module.code.unwind_table = std::make_shared<const UnwindTable>(*module.code.binary);
       if (is_slow_to_name(*module.code.binary))

@@ -27,8 +27,7 @@ struct CodeModule {
   Architecture architecture = Architecture::other;
   KernelMapping kernel_mapping;
   EmbeddedSymbols embedded;
-  // The part of the file that was mapped first, if that is all there is to tell it by: the recording has no build-id
-  // for it, and comes from another machine.
+  // The part of the file that was mapped first, if the recording has no build-id to tell the file by.
   std::optional<MappedPart> only_evidence;
   // For a jitdump: the perf map to try if the dump is gone, and how to get its clock from the recording's.
   std::string fallback_path;
@@ -85,6 +84,7 @@ class ModuleCatalog {
   std::pair<CodeModule&, bool> find_or_make(CodeModule::Source source, std::string_view path,
                                             std::string_view build_id);
   void load(CodeModule& module) const;
+  void find_binary(CodeModule& module) const;
   void add_chore(std::function<void()> chore) const;
 
   const RecordingHeader& header_;
