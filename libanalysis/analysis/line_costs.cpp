@@ -29,6 +29,8 @@ struct LineSum {
   Cost self = 0;
   OuterCost inclusive;
   std::map<FunctionId, CallSum> calls;
+  // With arcs: the inclusive cost that each function has on this line. These can overlap.
+  std::map<FunctionId, Cost> by_function;
 };
 
 class LineSums {
@@ -46,7 +48,7 @@ class LineSums {
   }
   [[nodiscard]] bool wants(FunctionId function) const { return wanted_[function]; }
   [[nodiscard]] bool wants_several() const { return std::count(wanted_.begin(), wanted_.end(), true) > 1; }
-  [[nodiscard]] const auto& lines() const { return lines_; }
+  [[nodiscard]] auto& lines() { return lines_; }
 
  private:
   const Profile& profile_;
@@ -84,14 +86,21 @@ void add_stacks(const Profile& profile, MetricId metric, LineSums& sums, LineCos
   costs.estimated = profile.stacks_are_estimated;
 }
 
+FunctionId caller_of(const Profile& profile, const Arc& arc) { return profile.locations[arc.site].function; }
+
+using Callees = Grouping<FunctionId, FunctionId>;
+
+Callees callees_with_cost(const Profile& profile, const ArcFlow& flow) {
+  return {profile.functions.size(), [&](auto add) {
+            for (const ArcId id : flow.through_arc.ids()) {
+              const Arc& arc = profile.graph.arcs[id.index()];
+              if (flow.through_arc[id] != 0) add(caller_of(profile, arc), arc.callee);
+            }
+          }};
+}
+
 // Whether cost passes from a wanted function through others, and into a wanted function again.
-bool reenters(const Profile& profile, const ArcFlow& flow, const LineSums& sums) {
-  const Grouping<FunctionId, FunctionId> callees(profile.functions.size(), [&](auto add) {
-    for (const ArcId id : flow.through_arc.ids()) {
-      const Arc& arc = profile.graph.arcs[id.index()];
-      if (flow.through_arc[id] != 0) add(profile.locations[arc.site].function, arc.callee);
-    }
-  });
+bool reenters(const Profile& profile, const Callees& callees, const LineSums& sums) {
   std::vector<FunctionId> reached;
   for (const FunctionId function : profile.functions.ids()) {
     if (sums.wants(function)) reached.push_back(function);
@@ -123,6 +132,76 @@ void measure_as_one(Profile profile, MetricId metric, const LineSums& sums, Line
   costs.estimated = costs.estimated || flow.estimated;
 }
 
+// A call from one component of the graph into another.
+struct Descent {
+  ComponentId from;
+  ComponentId to;
+  // Null outside the wanted functions.
+  const LineSum* site = nullptr;
+  // Of all the cost that enters `to`.
+  double share = 0;
+};
+
+// Those on a way from one wanted function to another, callers first.
+std::vector<Descent> descents_between(const Profile& profile, const ArcFlow& flow, const Components& components,
+                                      LineSums& sums) {
+  IdVector<ComponentId, double> entering(components.count);
+  IdVector<ComponentId, bool> from_wanted(components.count);
+  for (const FunctionId function : profile.functions.ids()) {
+    entering[components.of[function]] += static_cast<double>(std::max<Cost>(0, flow.from_root[function]));
+    if (sums.wants(function)) from_wanted[components.of[function]] = true;
+  }
+  IdVector<ComponentId, bool> to_wanted = from_wanted;
+  const Grouping<ComponentId, ArcId> exits(components.count, [&](auto add) {
+    for (const ArcId id : flow.through_arc.ids()) {
+      const Arc& arc = profile.graph.arcs[id.index()];
+      const ComponentId from = components.of[caller_of(profile, arc)];
+      if (flow.through_arc[id] > 0 && from != components.of[arc.callee]) add(from, id);
+    }
+  });
+  for (const ComponentId from : components.callees_first()) {
+    for (const ArcId id : exits[from]) {
+      const ComponentId to = components.of[profile.graph.arcs[id.index()].callee];
+      entering[to] += static_cast<double>(flow.through_arc[id]);
+      if (to_wanted[to]) to_wanted[from] = true;
+    }
+  }
+  std::vector<Descent> descents;
+  for (const ComponentId from : components.callees_first().reversed()) {
+    if (!from_wanted[from]) continue;
+    for (const ArcId id : exits[from]) {
+      const Arc& arc = profile.graph.arcs[id.index()];
+      const ComponentId to = components.of[arc.callee];
+      if (!to_wanted[to]) continue;
+      from_wanted[to] = true;
+      descents.push_back({from, to, sums.at(arc.site), static_cast<double>(flow.through_arc[id]) / entering[to]});
+    }
+  }
+  return descents;
+}
+
+// Where functions share a line, and one reaches another from it, the outer call already holds the inner one's cost.
+void charge_shared_lines_once(const Profile& profile, const ArcFlow& flow, const Callees& callees, LineSums& sums,
+                              LineCosts& costs) {
+  const Components components = find_components(profile.functions.size(), callees);
+  const std::vector<Descent> descents = descents_between(profile, flow, components, sums);
+  if (descents.empty()) return;
+  // The share of a component's cost that has the line further up in its stack.
+  IdVector<ComponentId, double> nested(components.count);
+  for (auto& [place, line] : sums.lines()) {
+    if (line.by_function.size() < 2) continue;
+    for (const Descent& step : descents) nested[step.to] = 0;
+    for (const Descent& step : descents) nested[step.to] += step.share * (step.site == &line ? 1 : nested[step.from]);
+    line.inclusive.cost = 0;
+    for (const auto& [function, cost] : line.by_function) {
+      const Cost repeated = round_within(static_cast<double>(cost) * nested[components.of[function]], 0, cost);
+      add_checked(line.inclusive.cost, cost - repeated);
+      // Arcs do not say which of a function's callers a line's cost came from.
+      if (repeated != 0 && repeated != cost) costs.estimated = true;
+    }
+  }
+}
+
 void add_arcs(const Profile& profile, MetricId metric, LineSums& sums, LineCosts& costs) {
   const ArcGraph& graph = profile.graph;
   const ArcFlow flow = trace_arc_flow(profile, metric);
@@ -136,6 +215,7 @@ void add_arcs(const Profile& profile, MetricId metric, LineSums& sums, LineCosts
     if (LineSum* line = cost == 0 ? nullptr : sums.at(graph.self_locations[row])) {
       line->self += cost;
       line->inclusive.cost += cost;
+      line->by_function[profile.locations[graph.self_locations[row]].function] += cost;
     }
   }
   for (const FunctionId function : flow.from_root.ids()) {
@@ -145,13 +225,22 @@ void add_arcs(const Profile& profile, MetricId metric, LineSums& sums, LineCosts
     const Arc& arc = graph.arcs[id.index()];
     if (LineSum* line = sums.at(arc.site)) {
       add_within_total(line->inclusive.cost, flow.through_arc[id]);
+      add_within_total(line->by_function[caller_of(profile, arc)], flow.through_arc[id]);
       add_within_total(line->calls[arc.callee].inclusive.cost, flow.through_arc[id]);
     } else if (sums.wants(arc.callee)) {
       add_within_total(costs.inclusive, flow.through_arc[id]);
     }
   }
   costs.estimated = flow.estimated;
-  if (sums.wants_several() && reenters(profile, flow, sums)) measure_as_one(profile, metric, sums, costs);
+  if (sums.wants_several()) {
+    const Callees callees = callees_with_cost(profile, flow);
+    if (reenters(profile, callees, sums)) measure_as_one(profile, metric, sums, costs);
+    charge_shared_lines_once(profile, flow, callees, sums, costs);
+  }
+  // Inside a cycle, the calls of one line can still overlap.
+  for (auto& [place, line] : sums.lines()) {
+    if (costs.inclusive > 0) line.inclusive.cost = std::min(line.inclusive.cost, costs.inclusive);
+  }
 }
 
 }  // namespace

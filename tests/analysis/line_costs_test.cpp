@@ -50,6 +50,34 @@ TEST_CASE("with arcs, functions that count as one are charged once where one lea
   CHECK_FALSE(together("f", "x").estimated);
 }
 
+TEST_CASE("with arcs, a line that instances share is charged once where one calls another from it") {
+  const auto shared_line = [](std::string_view arcs, std::initializer_list<std::string_view> on_line_7) {
+    Profile profile = draw_arcs(arcs);
+    const FileId file = profile.files.add("app.h");
+    std::vector<FunctionId> instances;
+    for (const std::string_view name : on_line_7) instances.push_back(id_of(profile, name));
+    // All their calls are on that line, and their self costs on none.
+    for (Arc& arc : profile.graph.arcs) {
+      const FunctionId caller = profile.locations[arc.site].function;
+      if (std::ranges::count(instances, caller) > 0) arc.site = profile.locations.add({caller, file, 7});
+    }
+    const LineCosts costs = line_costs(profile, MetricId(0), instances);
+    REQUIRE(costs.lines.at(0).line == 7);
+    return std::pair(costs.lines[0].inclusive, costs.estimated);
+  };
+  const std::string self = "main 1000\nf2 500\nf1 10\nleaf 100\n";
+  CHECK(shared_line(self + "main>f2 1 610\nf2>f1 1 110\nf1>leaf 1 100", {"f2", "f1"}) == std::pair(Cost{110}, false));
+  CHECK(shared_line(self + "x 5\nmain>f2 1 615\nf2>x 1 115\nx>f1 1 110\nf1>leaf 1 100", {"f2", "f1"}).first == 115);
+  // Half of f1 is called from elsewhere, so half of its call is not yet counted.
+  CHECK(shared_line(self + "main>f2 1 555\nmain>f1 1 55\nf2>f1 1 55\nf1>leaf 1 100", {"f2", "f1"}) ==
+        std::pair(Cost{105}, true));
+  CHECK(shared_line(self + "main>f2 1 540\nmain>f1 1 70\nf2>leaf 1 40\nf1>leaf 1 60", {"f2", "f1"}) ==
+        std::pair(Cost{100}, false));
+  CHECK(
+      shared_line("main 1000\nleaf 100\nmain>f2 1 100\nf2>f1 2 200\nf1>f2 1 100\nf1>leaf 1 100", {"f2", "f1"}).first ==
+      100);
+}
+
 TEST_CASE("a moved source is found by its longest tail, and only text files are read") {
   const Scratch scratch;
   scratch.write("tree/util.c", "wrong\n");
