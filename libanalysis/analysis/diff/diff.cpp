@@ -88,6 +88,7 @@ Diff compare_profiles(const Runs& before, const Runs& after, const DiffOptions& 
   set_scales(runs, metric, options.normalize);
 
   Diff diff{.profile = match_functions(runs, options.jobs), .normalized = options.normalize, .exact = metric.exact};
+  diff.least_change = options.least_change;
   diff.profile.metrics.add(metric);
   describe_sides(runs, diff);
   const Measurements all = measure(runs, diff.profile, options.jobs);
@@ -98,7 +99,7 @@ Diff compare_profiles(const Runs& before, const Runs& after, const DiffOptions& 
 
   // Each of these gets its own copy, and so its own family of tests.
   const NoiseModel model(runs, all.self, options.normalize);
-  const Verdicts no_tests(model, least_change_of(diff.total, options.least_change));
+  const Verdicts no_tests(model, least_change_of(diff.total, diff.least_change));
   Verdicts of_total = no_tests;
   of_total.add_alone(diff.total, all.total[0]);
   of_total.decide();
@@ -153,7 +154,7 @@ std::vector<DiffEdge> compare_call_graphs(const Runs& before, const Runs& after,
   }
 
   const NoiseModel model(runs, self_costs, diff.normalized);
-  Verdicts verdicts(model, least_change_of(diff.total, DiffOptions().least_change));
+  Verdicts verdicts(model, least_change_of(diff.total, diff.least_change));
   for (std::size_t row = 0; row < edges.size(); ++row) {
     edges[row].cost = edge_costs[row].change();
     edges[row].calls = mean_calls(edges[row].calls, diff);

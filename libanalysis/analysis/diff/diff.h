@@ -110,6 +110,8 @@ struct Diff {
 
   // Costs are percentages of each run's total.
   bool normalized = false;
+  // The DiffOptions::least_change that the verdicts were given with.
+  double least_change = DiffOptions().least_change;
   // Costs were counted, not sampled.
   bool exact = false;
   // Inclusive costs were worked out from arcs.

@@ -253,6 +253,21 @@ TEST_CASE("exact counts need no test, and calls are compared") {
   CHECK(edges[1].cost.verdict == Verdict::noise);
 }
 
+TEST_CASE("calls are judged with the same least change as functions") {
+  const Profile before = draw_stacks("main;f 1000\nmain;g 9000");
+  const Profile after = draw_stacks("main;f 2000\nmain;g 9000\nmain;h 9000");
+  const auto verdict_on_f = [&](double least_change) {
+    const Diff diff = compare_profiles({&before}, {&after}, {.least_change = least_change});
+    const std::vector<DiffEdge> edges = compare_call_graphs({&before}, {&after}, diff);
+    const auto edge = std::ranges::find(edges, id_of(diff.profile, "f"), &DiffEdge::callee);
+    REQUIRE(edge != edges.end());
+    CHECK(edge->cost.verdict == row(diff, "f").inclusive.verdict);
+    return edge->cost.verdict;
+  };
+  CHECK(verdict_on_f(0.001) == Verdict::worse);
+  CHECK(verdict_on_f(0.2) == Verdict::noise);
+}
+
 TEST_CASE("counts that differ between runs of one side are judged by their spread") {
   std::vector<Profile> runs;
   for (const int racy : {1000, 3000, 2000, 2900, 1200, 2500}) {
