@@ -42,7 +42,8 @@ Timeline build_timeline(const Profile& profile, MetricId metric, std::size_t mos
   }
   // With fewer samples to a bucket, steady work would look like a comb.
   constexpr std::size_t samples_per_bucket = 8;
-  const std::size_t buckets = std::min(most_buckets, std::max<std::size_t>(samples / samples_per_bucket, 20));
+  const std::size_t buckets =
+      std::clamp<std::size_t>(most_buckets, 1, std::max<std::size_t>(samples / samples_per_bucket, 20));
 
   timeline.rows.push_back({{}, profile.metrics[metric].total, std::vector<Cost>(buckets)});
   std::map<ThreadKey, std::size_t> row_by_key;

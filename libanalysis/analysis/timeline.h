@@ -22,7 +22,7 @@ struct Timeline {
   std::vector<Row> rows;
 };
 
-// Uses fewer than `most_buckets` if there are too few samples to fill them.
+// Uses fewer than `most_buckets` if there are too few samples to fill them, but at least one.
 [[nodiscard]] Timeline build_timeline(const Profile& profile, MetricId metric, std::size_t most_buckets,
                                       std::size_t most_threads);
 

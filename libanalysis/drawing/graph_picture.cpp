@@ -194,7 +194,9 @@ class PictureBuilder {
                                 bundle.figures.presence == Presence::removed});
     }
     if (picture_.edges.size() < bundles.size()) {
-      picture_.note = fmt::format("{} light calls between them are left out.", bundles.size() - picture_.edges.size());
+      const std::size_t left_out = bundles.size() - picture_.edges.size();
+      picture_.note = left_out == 1 ? "1 light call between these functions is left out."
+                                    : fmt::format("{} light calls between these functions are left out.", left_out);
     }
   }
 
@@ -205,6 +207,10 @@ class PictureBuilder {
   IdVector<FunctionId, std::optional<std::size_t>> node_of_;
   GraphPicture picture_;
 };
+
+void begin_note_with(const std::string& sentence, GraphPicture& picture) {
+  picture.note = picture.note.empty() ? sentence : sentence + ' ' + picture.note;
+}
 
 }  // namespace
 
@@ -222,7 +228,7 @@ GraphPicture picture_around(const Presenter& presenter, const CallTable& calls, 
     std::copy_n(members.begin(), std::min(members.size(), members_shown), std::back_inserter(choice.functions));
   }
   GraphPicture picture = PictureBuilder(presenter, calls, choice).build();
-  picture.note = choice.functions.size() >= most_neighbours ? "Only the heaviest neighbours are drawn." : "";
+  if (choice.functions.size() >= most_neighbours) begin_note_with("Only the heaviest neighbours are drawn.", picture);
   return picture;
 }
 
@@ -244,8 +250,9 @@ GraphPicture picture_of_whole(const Presenter& presenter, const CallTable& calls
   if (ranking.size() > most_functions) {
     Cost shown = 0;
     for (const FunctionId function : choice.functions) shown += calls.graph().functions.of[function].self;
-    picture.note = fmt::format("{} of {} functions, with a self cost of {}. {}", most_functions,
-                               readable_count(ranking.size()), presenter.amount({.after = shown}), picture.note);
+    begin_note_with(fmt::format("{} of {} functions, with a self cost of {}.", most_functions,
+                                readable_count(ranking.size()), presenter.amount({.after = shown})),
+                    picture);
   }
   return picture;
 }

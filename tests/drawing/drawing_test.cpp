@@ -172,6 +172,19 @@ TEST_CASE("a neighbourhood obeys its threshold and depth") {
   CHECK(around(0.01, 2) == std::set<std::string>{"start", "main", "work", "big", "leaf", "small"});
 }
 
+TEST_CASE("a neighbourhood says all that it leaves out") {
+  const auto note_of = [](const std::string& stacks) {
+    const Profile profile = draw_stacks(stacks);
+    return picture_around(Presenter(profile, cost), CallTable(profile, cost), {id_of(profile, "main"), 0.02}).note;
+  };
+  std::string stacks = "main;a 200\nmain;b 200\n";
+  CHECK(note_of(stacks).empty());
+  stacks += "main;a;b 1\n";
+  CHECK(note_of(stacks) == "1 light call between these functions is left out.");
+  for (int number = 0; number < 30; ++number) stacks += "main;f" + std::to_string(number) + " 100\n";
+  CHECK(note_of(stacks) == "Only the heaviest neighbours are drawn. 1 light call between these functions is left out.");
+}
+
 TEST_CASE("a cycle is one node until it is opened") {
   const Profile profile = draw_stacks("main;even;odd;even 30  main;odd;even;odd 20");
   const Presenter presenter(profile, cost);
@@ -210,6 +223,7 @@ TEST_CASE("a timeline puts each sample in its thread's row and its time's bucket
   CHECK(timeline.rows[3].buckets == std::vector<Cost>{3, 0});
   CHECK(profile.threads[timeline.rows[3].thread].name == "app");
   CHECK(build_timeline(profile, cost, 2, 1).rows.back().buckets == std::vector<Cost>{0, 8});
+  CHECK(build_timeline(profile, cost, 0, 1).rows.front().buckets == std::vector<Cost>{15});
 }
 
 }  // namespace proflens::test
