@@ -5,6 +5,7 @@
 #include "analysis/children_by_cost.h"
 #include "analysis/expand_arcs.h"
 #include "analysis/selection.h"
+#include "analysis/used_stacks.h"
 
 namespace proflens {
 namespace {
@@ -13,12 +14,7 @@ namespace {
 CallTree tree_of_stacks(const Profile& profile, MetricId metric, std::size_t functions) {
   const StackTable& stacks = profile.stacks;
   // First only a mark on the stacks in use, then the node of each.
-  IdVector<StackId, CallNodeId> node_of(stacks.size());
-  for (const Sample& sample : profile.samples) {
-    if (sample.metric != metric) continue;
-    for (StackId stack = sample.stack; stack && !node_of[stack]; stack = stacks.parent(stack))
-      node_of[stack] = CallTree::root;
-  }
+  IdVector<StackId, CallNodeId> node_of = mark_used_stacks(profile, metric, CallTree::root);
 
   CallTree tree{.estimated = profile.stacks_are_estimated};
   PrefixTree<CallNodeId, FunctionId> paths;

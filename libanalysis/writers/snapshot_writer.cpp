@@ -6,6 +6,7 @@
 #include <array>
 #include <protozero/varint.hpp>
 
+#include "analysis/used_stacks.h"
 #include "readers/snapshot/snapshot_format.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -65,12 +66,9 @@ class FieldWriter {
 // The ids that the stacks in use have in the file. Their order is kept, since it breaks ties in reports.
 struct StackNumbers {
   explicit StackNumbers(const Profile& profile) : of(profile.stacks.size()) {
-    const auto mark = [&](StackId stack) {
-      for (; stack && !of[stack]; stack = profile.stacks.parent(stack)) of[stack] = StackId(0);
-    };
     for (const Sample& sample : profile.samples) {
-      mark(sample.stack);
-      mark(sample.recorded_stack);
+      mark_with_callers(profile.stacks, sample.stack, StackId(0), of);
+      mark_with_callers(profile.stacks, sample.recorded_stack, StackId(0), of);
     }
     for (StackId& number : of) number = number ? StackId(count++) : number;
   }

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "analysis/selection.h"
+#include "analysis/used_stacks.h"
 #include "readers/snapshot/snapshot_format.h"
 #include "support/error.h"
 
@@ -78,11 +79,7 @@ Cost guess_sample_cost(std::vector<Cost> costs, Cost magnitude, bool is_sampled)
 
 void copy_stacks(const ComparedRun& run, Profile& to) {
   const Profile& from = *run.profile;
-  IdVector<StackId, std::uint8_t> used(from.stacks.size());
-  for (const Sample& sample : from.samples) used[sample.stack] |= sample.metric == run.metric ? 1 : 0;
-  for (const StackId stack : from.stacks.ids().reversed()) {
-    if (const StackId parent = from.stacks.parent(stack)) used[parent] |= used[stack];
-  }
+  const auto used = mark_used_stacks(from, run.metric);
   IdVector<StackId, StackId> copies(from.stacks.size());
   for (const StackId stack : from.stacks.ids()) {
     if (!used[stack]) continue;

@@ -10,6 +10,7 @@
 
 #include "analysis/diff/cost_series.h"
 #include "analysis/diff/stable_names.h"
+#include "analysis/used_stacks.h"
 #include "model/profile_builder.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -43,12 +44,9 @@ struct Group {
 std::vector<Member> members_of(const ComparedRun& run, std::uint32_t index) {
   const Profile& profile = *run.profile;
   IdVector<FunctionId, std::uint8_t> used(profile.functions.size());
-  IdVector<StackId, std::uint8_t> seen(profile.stacks.size());
-  for (const Sample& sample : profile.samples) {
-    if (sample.metric != run.metric) continue;
-    for (StackId stack = sample.stack; stack && !seen[stack]; stack = profile.stacks.parent(stack)) {
-      seen[stack] = used[profile.function_of(stack)] = 1;
-    }
+  const auto used_stacks = mark_used_stacks(profile, run.metric);
+  for (const StackId stack : profile.stacks.ids()) {
+    if (used_stacks[stack]) used[profile.function_of(stack)] = 1;
   }
   const ArcGraph& graph = profile.graph;
   for (std::size_t row = 0; row < graph.self_locations.size(); ++row) {
