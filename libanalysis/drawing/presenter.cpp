@@ -34,7 +34,7 @@ IdVector<ModuleId, Colour> colour_modules(const Profile& profile) {
   IdVector<ModuleId, Colour> result(order.size());
   std::size_t used = 0;
   for (const ModuleId module : order) {
-    if (profile.modules[module].path.starts_with("[kernel")) {
+    if (is_kernel_code(profile.modules[module].path)) {
       result[module] = kernel_colour;
     } else {
       result[module] = used == 0 ? program_colour : library_colours[(used - 1) % library_colours.size()];

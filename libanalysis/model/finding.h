@@ -1,6 +1,7 @@
 // finding.h: something that limits how far a profile can be trusted, and what to do about it.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,11 @@ struct Finding {
 
 [[nodiscard]] constexpr std::string_view name_of(Severity severity) {
   return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
+}
+
+// `part` over `whole`, kept between 0 and 1.
+[[nodiscard]] constexpr double share_of(double part, double whole) {
+  return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0;
 }
 
 // For faults that matter only when they touch enough of the cost.

@@ -1,6 +1,9 @@
 #include "model/profile.h"
 
 #include <algorithm>
+#include <array>
+
+#include "support/text.h"
 
 namespace proflens {
 namespace {
@@ -12,6 +15,17 @@ std::vector<Finding> gravest_first(std::vector<Finding> findings) {
 }
 
 }  // namespace
+
+bool is_kernel_image(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.starts_with("[kernel") || name.starts_with("vmlinux");
+}
+
+bool is_kernel_code(std::string_view path) {
+  constexpr std::array<std::string_view, 4> endings{".ko", ".ko.gz", ".ko.xz", ".ko.zst"};
+  return is_kernel_image(path) ||
+         std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); });
+}
 
 void update_totals(Profile& profile) {
   IdVector<MetricId, Cost> magnitude(profile.metrics.size());

@@ -47,6 +47,11 @@ struct Module {
   bool operator==(const Module&) const = default;
 };
 
+// Whether a module's path names the kernel itself, as "[kernel.kallsyms]" and "/boot/vmlinux-6.1" do.
+[[nodiscard]] bool is_kernel_image(std::string_view path);
+// The kernel itself, or one of its .ko files.
+[[nodiscard]] bool is_kernel_code(std::string_view path);
+
 // Names of the functions that stand for no symbol. Only [unknown] has a module.
 namespace pseudo {
 inline constexpr std::string_view unknown = "[unknown]";
@@ -54,6 +59,8 @@ inline constexpr std::string_view truncated = "[truncated]";
 inline constexpr std::string_view missing_frames = "[missing frames]";
 // Between a signal handler and the code that it interrupted.
 inline constexpr std::string_view signal = "[signal]";
+// In exported files only: the root of stacks that were worked out from arcs.
+inline constexpr std::string_view estimated = "[estimated]";
 
 [[nodiscard]] constexpr bool is_pseudo(std::string_view name) {
   return name == unknown || name == truncated || name == missing_frames || name == signal;

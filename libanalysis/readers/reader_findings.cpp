@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace proflens {
@@ -34,7 +33,5 @@ std::optional<Finding> few_samples(std::uint64_t samples, std::string_view fix) 
                                         samples, samples == 1 ? " was" : "s were", points),
                  .fix = std::string(fix)};
 }
-
-double share_of(double part, double whole) { return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0; }
 
 }  // namespace proflens

@@ -18,7 +18,4 @@ namespace proflens {
 // Empty if there are enough samples. `fix` says how this profiler can take more.
 [[nodiscard]] std::optional<Finding> few_samples(std::uint64_t samples, std::string_view fix);
 
-// `part` over `whole`, kept between 0 and 1.
-[[nodiscard]] double share_of(double part, double whole);
-
 }  // namespace proflens

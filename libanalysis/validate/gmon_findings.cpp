@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::size_t most_named = 5;
 
-double share_of(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
-}
-
 std::optional<Finding> find_no_arcs(const Data& data, const Program* program, const Evidence& evidence) {
   if (!data.arcs.empty() || !data.counts_calls()) return std::nullopt;
   Finding finding{.code = "no-call-arcs",
@@ -77,7 +73,7 @@ std::optional<Finding> find_uncounted_code(const Data& data, const Program& prog
   if (uncounted.empty()) return std::nullopt;
   std::ranges::stable_sort(uncounted, std::greater(), [&](SymbolId id) { return evidence.activity[id].self; });
 
-  const double share = share_of(cost, evidence.total);
+  const double share = share_of(static_cast<double>(cost), static_cast<double>(evidence.total));
   // In a static program they are mostly the C library's, which is to be expected.
   Finding finding{.code = "partly-instrumented",
                   .severity = program.is_static() ? Severity::note : severity_by_share(share),
@@ -110,7 +106,7 @@ std::optional<Finding> find_lost_clones(const Program& program, const Evidence& 
     cost += activity.self;
     if (finding.functions.size() < most_named) finding.functions.push_back(demangle(name));
   }
-  finding.share = share_of(cost, evidence.total);
+  finding.share = share_of(static_cast<double>(cost), static_cast<double>(evidence.total));
   finding.severity = severity_by_share(finding.share);
   return cost > 0 ? std::optional(finding) : std::nullopt;
 }
@@ -150,7 +146,7 @@ std::optional<Finding> find_full_bins(const Data& data, const Program* program) 
     }
   }
   if (ticks == 0) return std::nullopt;
-  finding.share = share_of(ticks, data.ticks);
+  finding.share = share_of(static_cast<double>(ticks), static_cast<double>(data.ticks));
   finding.message =
       fmt::format("A bin of the histogram holds {} ticks, and has room for 65,535. {}", readable_count(fullest),
                   data.is_timed() ? "A full bin starts again from zero, so the hottest code has likely lost time."
@@ -166,7 +162,7 @@ std::optional<Finding> find_full_counts(const Data& data) {
   return Finding{
       .code = "call-count-overflow",
       .severity = Severity::warning,
-      .share = share_of(fullest, data.calls),
+      .share = share_of(static_cast<double>(fullest), static_cast<double>(data.calls)),
       .message = fmt::format("One call was counted {} times. Counts are cut to 32 bits, so others have likely wrapped.",
                              readable_count(fullest)),
       .fix = "Profile several shorter runs, and give proflens all their files."};

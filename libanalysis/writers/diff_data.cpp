@@ -118,7 +118,7 @@ void write_diff_csv(const Diff& diff, std::optional<std::size_t> top, Output& ou
 void write_diff_folded(const Diff& diff, Output& out) {
   IdVector<FunctionId, std::string> names;
   for (const Function& function : diff.profile.functions) names.add(folded_name(function.name));
-  std::string line = diff.tree.estimated ? "[estimated];" : "";
+  std::string line = diff.tree.estimated ? std::string(pseudo::estimated) + ';' : "";
   // Each node to write, with the length of its callers' part of the line.
   std::vector<std::pair<CallNodeId, std::size_t>> pending{{DiffTree::root, line.size()}};
   while (!pending.empty()) {

@@ -51,8 +51,7 @@ class FirefoxWriter {
   FirefoxWriter(const Profile& profile, MetricId metric, Output& out)
       : profile_(profile), metric_id_(metric), metric_(profile.metrics[metric]), out_(out) {
     for (const Function& function : profile.functions) {
-      const std::string_view module = profile.module_path(function.module);
-      const bool is_kernel = module.starts_with("[kernel") || contains(base_name(module), ".ko");
+      const bool is_kernel = is_kernel_code(profile.module_path(function.module));
       categories_.add(pseudo::is_pseudo(function.name) ? other_category : is_kernel ? kernel_category : user_category);
     }
   }

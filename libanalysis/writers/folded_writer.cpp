@@ -48,7 +48,7 @@ void write_folded(const Profile& profile, const WriteOptions& options, Output& o
     std::size_t prefix_length;
   };
   std::vector<Pending> pending;
-  std::string line = profile.stacks_are_estimated ? "[estimated];" : "";
+  std::string line = profile.stacks_are_estimated ? std::string(pseudo::estimated) + ';' : "";
   const auto push_children = [&](PathId parent) {
     std::ranges::sort(children[parent], std::greater(),
                       [&](PathId path) { return std::string_view(names[paths.label(path)]); });

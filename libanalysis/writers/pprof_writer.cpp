@@ -190,7 +190,8 @@ class PprofEncoder {
       if (module) place.add_uint64(LocationField::mapping_id, id_of(module));
     }
     for (const FunctionId id : used.ids()) {
-      if (used[id]) add_function(id, id == estimate_mark ? Function{"[estimated]"} : profile_.functions[id]);
+      if (used[id])
+        add_function(id, id == estimate_mark ? Function{std::string(pseudo::estimated)} : profile_.functions[id]);
     }
   }
 

@@ -65,7 +65,7 @@ void write_speedscope(const Profile& profile, const WriteOptions& options, Outpu
     if (function.line > 0) out << ", \"line\": " << function.line;
     out << '}';
   }
-  if (profile.stacks_are_estimated) out << separator << R"({"name": "[estimated]"})";
+  if (profile.stacks_are_estimated) out << separator << "{\"name\": " << json_string(pseudo::estimated) << '}';
 
   std::vector<MetricId> events{options.metric};
   for (const MetricId id : profile.metrics.ids()) {

@@ -46,6 +46,18 @@ TEST_CASE("broken invariants are errors that name the source") {
   }
 }
 
+TEST_CASE("the kernel and its modules are known by their paths") {
+  for (const char* path : {"[kernel.kallsyms]", "/boot/vmlinux-6.1"}) {
+    CHECK(is_kernel_image(path));
+    CHECK(is_kernel_code(path));
+  }
+  for (const char* path : {"/lib/modules/6.1/ext4.ko", "/lib/modules/6.1/dm-mod.ko.xz"}) {
+    CHECK_FALSE(is_kernel_image(path));
+    CHECK(is_kernel_code(path));
+  }
+  for (const char* path : {"", "[vdso]", "/opt/org.kotlin.so", "/vmlinux/app"}) CHECK_FALSE(is_kernel_code(path));
+}
+
 TEST_CASE("costs are printed in their unit") {
   CHECK(plain_cost(334618, {.decimals = 3}) == "334.618");
   CHECK(plain_cost(-50, {.decimals = 3}) == "-0.05");

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "model/profile.h"
 #include "support/text.h"
 
 namespace proflens {
@@ -37,8 +38,8 @@ std::string stable_module_name(std::string_view path) {
   if (is_jit_module(path)) return "[jit]";
   constexpr std::string_view deleted = " (deleted)";
   if (path.ends_with(deleted)) path.remove_suffix(deleted.size());
+  if (is_kernel_image(path)) return "[kernel]";
   std::string stable(base_name(path));
-  if (stable.starts_with("[kernel") || stable.starts_with("vmlinux")) return "[kernel]";
   RE2::Replace(&stable, library_version, ".so");
   RE2::Replace(&stable, python_tag, ".cpython-");
   return stable;
