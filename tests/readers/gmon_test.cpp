@@ -208,6 +208,21 @@ TEST_CASE("a file cut inside a record says so, and damage names its offset") {
   CHECK(contains(error_of(whole.substr(0, 10)), "offset 8"));
 }
 
+TEST_CASE("a file cut in or after its counts of basic blocks says so") {
+  const std::string program = testdata("gmon/known_calls-x86_64");
+  const LoadOptions options{.search = {.binaries = {program}}};
+  ByteWriter file{.bytes = read_file(program + ".gmon")};
+  const std::size_t count_size = GENERATE(4, 8);
+  file.put(1, {2}).put(count_size, {2}).put(8, {0x1000, 5, 0x1010, 6});
+  CHECK(codes_of(read_bytes(file.bytes, options)) == "skipped-records");
+  for (const std::size_t lost : {1, 16, 32}) {
+    const Profile profile = read_bytes(file.bytes.substr(0, file.bytes.size() - lost), options);
+    CHECK(codes_of(profile, Severity::warning) == "unfinished-file");
+    CHECK(arcs_of(profile) == known_arcs);
+  }
+  CHECK(codes_of(read_bytes(file.put(1, {1}).put(8, {0x1000}).bytes, options), Severity::warning) == "unfinished-file");
+}
+
 TEST_CASE("the command line takes gprof's argument order and the files of GMON_OUT_PREFIX") {
   const Scratch scratch;
   scratch.run(fmt::format("gcc -O2 -pg {} -o program && export GMON_OUT_PREFIX=run && ./program && ./program",

@@ -179,6 +179,24 @@ TEST_CASE("OProfile's XML gives each symbol's own counts, and each arc once") {
   CHECK(contains(error_of(replaced(opreport, ">20<", ">many<")), "line 12: "));
 }
 
+TEST_CASE("OProfile and Java profiles can be read without lines") {
+  ByteWriter java;
+  java.put(8, {0, 3, 1, 1000, 0}).put(8, {70, 1, 3}).put(8, {30, 1, 4}).put(8, {0, 1, 0});
+  java.bytes += "0x3 App.run (App.java:12)\n0x4 App.run (App.java:13)\n";
+  const auto has_lines = [](const Profile& profile) {
+    return std::ranges::any_of(profile.locations, [](const Location& location) { return location.line != 0; }) ||
+           std::ranges::any_of(profile.functions, [](const Function& function) { return function.line != 0; });
+  };
+  for (const std::string& file : {opreport, java.bytes}) {
+    const Profile full = read_bytes(file);
+    const Profile bare = read_bytes(file, {.lines = false});
+    CHECK(has_lines(full));
+    CHECK_FALSE(has_lines(bare));
+    CHECK(self_of(bare) == self_of(full));
+    CHECK(inclusive_of(bare) == inclusive_of(full));
+  }
+}
+
 TEST_CASE("Xdebug's own file has the script's calls") {
   const Profile profile = load_profile(testdata("xdebug/calls.cachegrind"));
   CHECK(calls_of(profile) == Figures{{"fibonacci", 15}, {"Greeter->greet", 3}, {"php::str_repeat", 3}});

@@ -33,6 +33,12 @@ TEST_CASE("folded stacks read the same however they were saved") {
   }
 }
 
+TEST_CASE("a private method at the root is no comment") {
+  CHECK(stacks_of(read_bytes("#name 3\n")) == Stacks{{"#name", 3}});
+  CHECK(stacks_of(read_bytes("#\n# pid 12\n#made 2024-01-01\n#name 3\n#name;f 4\nmain 5\n")) ==
+        Stacks{{"#name", 3}, {"#name;f", 4}, {"main", 5}});
+}
+
 TEST_CASE("lines that share the start of a name do not share its frame") {
   std::mt19937 random(3);
   Stacks expected;

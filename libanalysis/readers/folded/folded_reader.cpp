@@ -18,13 +18,6 @@ namespace {
 
 using folded::Weight;
 
-// The root of every stack that our own export worked out from arcs.
-constexpr std::string_view estimate_mark = "[estimated]";
-
-bool is_comment(std::string_view line) {
-  return line.starts_with("# ") || (line.starts_with('#') && !contains(line, ";"));
-}
-
 // Removes the last word from `line`, and the blanks before it.
 std::string_view take_last_word(std::string_view& line) {
   std::size_t start = line.size();
@@ -32,6 +25,12 @@ std::string_view take_last_word(std::string_view& line) {
   const std::string_view word = line.substr(start);
   line = trim(line.substr(0, start));
   return word;
+}
+
+// The name of a private method in JavaScript starts with '#' too.
+bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  return line.starts_with("# ") || (!contains(line, ";") && !folded::parse_weight(take_last_word(line)));
 }
 
 class FoldedParser {
@@ -88,7 +87,7 @@ class FoldedParser {
     for (std::size_t start = levels_.empty() ? 0 : levels_.back().end + 1; start < frames.size();) {
       const std::size_t end = std::min(frames.find(';', start), frames.size());
       const std::string_view name = frames.substr(start, end - start);
-      if (start == 0 && name == estimate_mark) {
+      if (start == 0 && name == pseudo::estimated) {
         profile_.stacks_are_estimated = true;
       } else if (!name.empty()) {
         stack = child(stack, name);

@@ -73,6 +73,8 @@ void skip_blocks(ByteCursor& cursor, std::size_t count_size, Data& data) {
   data.is_cut = cursor.remaining() < count_size;
   if (data.is_cut) return;
   const std::uint64_t blocks = cursor.word(count_size);
+  data.is_cut = blocks > cursor.remaining() / (2 * data.pointer_size);
+  if (data.is_cut) return;
   cursor.take_array(blocks, 2 * data.pointer_size);
   data.skipped_blocks += blocks;
 }
@@ -96,7 +98,7 @@ struct Attempt {
 
   [[nodiscard]] bool is_whole() const { return !error && !data.is_cut; }
   // A histogram's unit is text at a fixed place, which the wrong pointer size will not find.
-  [[nodiscard]] auto rank() const { return std::tuple(!data.histograms.empty(), is_whole(), records); }
+  [[nodiscard]] auto rank() const { return std::tuple(!data.histograms.empty(), is_whole(), records, !error); }
 };
 
 Attempt try_gnu(ByteCursor cursor, std::size_t pointer_size, std::size_t block_count_size) {

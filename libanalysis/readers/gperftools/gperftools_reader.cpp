@@ -56,7 +56,7 @@ std::uint64_t add_samples(const ProfileFile& file, Profile& profile, StackOf sta
 }
 
 // A Java profile names its frames itself: "0xADDRESS NAME (FILE:LINE)".
-Profile read_java(const ProfileFile& file) {
+Profile read_java(const ProfileFile& file, const LoadOptions& options) {
   Profile profile;
   ProfileBuilder builder(profile);
   absl::flat_hash_map<ProcessAddress, LocationId> locations;
@@ -73,9 +73,10 @@ Profile read_java(const ProfileFile& file) {
     }
     const std::size_t colon = source.rfind(':');
     const FileId source_file = builder.file(source.substr(0, colon));
+    const FunctionId function = builder.function(name, {}, source_file);
+    const std::uint32_t number = parse_integer<std::uint32_t>(source.substr(colon + 1)).value_or(0);
     locations[ProcessAddress(*address)] =
-        builder.location(builder.function(name, {}, source_file), source_file,
-                         parse_integer<std::uint32_t>(source.substr(colon + 1)).value_or(0));
+        options.lines ? builder.location(function, source_file, number) : builder.location(function);
   }
   add_samples(file, profile, [&](const Record& record) {
     StackId stack;
@@ -179,7 +180,7 @@ bool looks_like_gperftools(Bytes head) { return ProfileFile::layout_of(head).has
 
 Profile read_gperftools(Input& input, const LoadOptions& options) {
   const ProfileFile file(input.bytes(), input.name());
-  return file.is_java() ? read_java(file) : read_native(file, input.name(), options);
+  return file.is_java() ? read_java(file, options) : read_native(file, input.name(), options);
 }
 
 }  // namespace proflens

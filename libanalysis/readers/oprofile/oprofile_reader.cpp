@@ -21,8 +21,8 @@ bool is_named(Node node, Text name) { return node.name() == name; }
 
 class ReportReader {
  public:
-  ReportReader(Node root, Text source, Text file, Profile& profile)
-      : root_(root), source_(source), file_(file), profile_(profile), builder_(profile) {}
+  ReportReader(Node root, Text source, Text file, bool keeps_lines, Profile& profile)
+      : root_(root), source_(source), file_(file), keeps_lines_(keeps_lines), profile_(profile), builder_(profile) {}
 
   void run() {
     profile_.has_stacks = false;
@@ -82,6 +82,7 @@ class ReportReader {
   void read_symbol_tables() {
     for (const Node data : root_.child("symboltable").children("symboldata"))
       symbols_[attribute(data, "id")].data = data;
+    if (!keeps_lines_) return;
     for (const Node details : root_.child("detailtable").children("symboldetails")) {
       for (const Node detail : details.children("detaildata")) {
         symbols_[attribute(details, "id")].details[detail.attribute("id").as_uint()] = detail;
@@ -125,7 +126,7 @@ class ReportReader {
     const Text name = attribute(known.data, "name");
     known.function = builder_.function(name.empty() || name == "(no symbols)" ? pseudo::unknown : name, module,
                                        builder_.file(attribute(known.data, "file")));
-    profile_.functions[known.function].line = known.data.attribute("line").as_uint();
+    if (keeps_lines_) profile_.functions[known.function].line = known.data.attribute("line").as_uint();
     return known.function;
   }
 
@@ -191,6 +192,8 @@ class ReportReader {
   Node root_;
   Text source_;
   Text file_;
+  // Functions have their files either way, which tell namesakes apart.
+  bool keeps_lines_;
   Profile& profile_;
   ArcGraph& graph_ = profile_.graph;
   ProfileBuilder builder_;
@@ -207,7 +210,7 @@ bool looks_like_oprofile(Bytes head) {
   return text.starts_with('<') && contains(text, "<profile") && contains(text, "schemaversion");
 }
 
-Profile read_oprofile(Input& input, const LoadOptions& /*options*/) {
+Profile read_oprofile(Input& input, const LoadOptions& options) {
   const Text text = input.text();
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
@@ -219,7 +222,7 @@ Profile read_oprofile(Input& input, const LoadOptions& /*options*/) {
   const Node root = document.child("profile");
   if (!root) throw error_at_line(input.name(), 1, "the outermost element is not <profile>");
   Profile profile;
-  ReportReader(root, text, input.name(), profile).run();
+  ReportReader(root, text, input.name(), options.lines, profile).run();
   return profile;
 }
 
