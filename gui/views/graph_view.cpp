@@ -76,8 +76,8 @@ void GraphView::redraw() {
         DrawnGraph{analysis, around.centre, picture_around(*analysis->presenter, *analysis->calls, around)});
     graph->layout = lay_out_graph(graph->picture, measure_graph(graph->picture, font));
     return [this, graph] {
-      hint_->setText(graph->picture.note.empty() ? "Double-click a function to move on, or a cycle to open it"
-                                                 : qt(graph->picture.note));
+      const QString hint = "Double-click a function to move on, or a cycle to open it";
+      hint_->setText(graph->picture.note.empty() ? hint : qt(graph->picture.note) + "\n" + hint);
       canvas_->show_graph(graph);
     };
   });
