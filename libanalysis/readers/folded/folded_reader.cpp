@@ -27,10 +27,15 @@ std::string_view take_last_word(std::string_view& line) {
   return word;
 }
 
+// Recognising a file must not fail, so one that is too large is left for the parser to refuse.
+bool is_weight(std::string_view word) try { return folded::parse_weight(word).has_value(); } catch (const Error&) {
+  return true;
+}
+
 // The name of a private method in JavaScript starts with '#' too.
 bool is_comment(std::string_view line) {
   if (!line.starts_with('#')) return false;
-  return line.starts_with("# ") || (!contains(line, ";") && !folded::parse_weight(take_last_word(line)));
+  return line.starts_with("# ") || (!contains(line, ";") && !is_weight(take_last_word(line)));
 }
 
 class FoldedParser {
