@@ -50,9 +50,8 @@ bool is_rust_hash(std::string_view component) {
 
 // _ZN, components with their lengths, of which the last is a hash, and E. LLVM would take it for C++.
 std::optional<std::string> demangle_legacy_rust(std::string_view symbol) {
-  if (!symbol.starts_with("_ZN") || !(symbol.ends_with('E') || suffix_start(symbol) < symbol.size()) ||
-      !contains(symbol, "17h"))
-    return std::nullopt;
+  const bool has_its_end = symbol.ends_with('E') || suffix_start(symbol) < symbol.size();
+  if (!symbol.starts_with("_ZN") || !has_its_end || !contains(symbol, "17h")) return std::nullopt;
   std::string name;
   for (std::string_view rest = symbol.substr(3);;) {
     const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());

@@ -116,7 +116,8 @@ class OwnLines {
     const auto read_piece = [text, storage, lines = std::move(first_lines_)](std::size_t piece) {
       // With the next piece's first line, which ends the last symbol.
       const std::string_view last = piece + 1 < lines.size() ? lines[piece + 1] : text;
-      return SymbolTable(symbols_of(own_entries({lines[piece].data(), last.data() + last.size()})), storage);
+      const std::string_view part(std::to_address(lines[piece].begin()), std::to_address(last.end()));
+      return SymbolTable(symbols_of(own_entries(part)), storage);
     };
     return std::make_shared<SymbolTable>(SymbolTable::in_pieces(std::move(starts_), read_piece));
   }

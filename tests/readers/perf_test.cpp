@@ -191,6 +191,7 @@ TEST_CASE("each sample sees the latest of thousands of overlapping mappings") {
   }
   const Profile profile = load_bytes(file.file(), as_recorded);
   std::vector<std::string> found;
+  found.reserve(profile.samples.size());
   for (const Sample& sample : profile.samples)
     found.emplace_back(profile.module_path(profile.functions[profile.function_of(sample.stack)].module));
   CHECK((found == expected));

@@ -60,7 +60,8 @@ TEST_CASE_METHOD(Scratch, "every row of the C library's unwind table is the one 
     }
   }
   CHECK(rows > 5000);
-  CHECK(differences == std::vector<std::string>());
+  CAPTURE(differences);
+  CHECK(differences.empty());
 }
 
 TEST_CASE("DWARF expressions compute, load, and never run for ever") {

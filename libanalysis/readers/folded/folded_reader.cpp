@@ -28,8 +28,12 @@ std::string_view take_last_word(std::string_view& line) {
 }
 
 // Recognising a file must not fail, so one that is too large is left for the parser to refuse.
-bool is_weight(std::string_view word) try { return folded::parse_weight(word).has_value(); } catch (const Error&) {
-  return true;
+bool is_weight(std::string_view word) {
+  try {
+    return folded::parse_weight(word).has_value();
+  } catch (const Error&) {
+    return true;
+  }
 }
 
 // The name of a private method in JavaScript starts with '#' too.
