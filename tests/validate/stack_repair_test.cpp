@@ -82,6 +82,16 @@ TEST_CASE("code without frame pointers gives a warning and no false call") {
   CHECK(contains(alarms_of(profile), "no-frame-pointers"));
 }
 
+TEST_CASE("stitching crosses a frame that is larger than the dump, by the call in the binary") {
+  const SampledProgram program(machine_named("x86_64"), "", "own");
+  const std::string file = program.with_dumps(512).file();
+  const Cost cut = cost_with(load_bytes(file), "[truncated];large_frame");
+  REQUIRE(cut > 0);
+  const Profile stitched = load_bytes(file, {.stitch = true});
+  CHECK(cost_with(stitched, "[truncated];large_frame") <= cut / 10);
+  CHECK(score_against_source(stitched).with_false_call == 0);
+}
+
 TEST_CASE("cut stacks hang under [truncated], and stitching joins them as a marked guess") {
   const SampledProgram program(machine_named("x86_64"), "", "own");
   const std::string file = program.with_dumps(720).file();
