@@ -4,11 +4,15 @@ find_package(nlohmann_json CONFIG REQUIRED)
 add_executable(proflens-library-bench EXCLUDE_FROM_ALL bench/library_bench.cpp)
 target_link_libraries(proflens-library-bench PRIVATE proflens::analysis)
 
+add_library(proflens_test_folder STATIC builders/temporary_folder.cpp)
+target_include_directories(proflens_test_folder PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(proflens_test_folder PUBLIC proflens::analysis)
+
 # What every test program shares, the viewer's too.
 file(GLOB builders CONFIGURE_DEPENDS builders/*.cpp)
+list(FILTER builders EXCLUDE REGEX "/temporary_folder.cpp$")
 add_library(proflens_test_builders STATIC ${builders})
-target_include_directories(proflens_test_builders PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(proflens_test_builders PUBLIC proflens::analysis Catch2::Catch2 nlohmann_json::nlohmann_json)
+target_link_libraries(proflens_test_builders PUBLIC proflens_test_folder Catch2::Catch2 nlohmann_json::nlohmann_json)
 target_link_libraries(proflens_test_builders PRIVATE PkgConfig::PROFLENS_LIBRARIES)
 # Test code is quick to run and slow to optimise.
 target_compile_options(proflens_test_builders PUBLIC -O0)

@@ -13,15 +13,6 @@
 
 namespace proflens::test {
 
-Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / "proflens-test-XXXXXX") {
-  if (!::mkdtemp(folder_.data())) FAIL("cannot create " << folder_);
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
 std::string Scratch::write(const std::string& name, std::string_view contents) const {
   std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
   Output file = Output::to_file(path(name));
@@ -32,7 +23,7 @@ std::string Scratch::write(const std::string& name, std::string_view contents) c
 
 Finished Scratch::shell(const std::string& command) const {
   const std::string line =
-      fmt::format("cd {0} && export HOME={0} && ({1}\n) </dev/null >.stdout 2>.stderr", shell_word(folder_), command);
+      fmt::format("cd {0} && export HOME={0} && ({1}\n) </dev/null >.stdout 2>.stderr", shell_word(folder()), command);
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(path(".stdout")),
           read_file(path(".stderr"))};

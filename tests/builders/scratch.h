@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "builders/temporary_folder.h"
+
 namespace proflens::test {
 
 struct Finished {
@@ -14,14 +16,10 @@ struct Finished {
   std::string err;
 };
 
-class Scratch {
+class Scratch : public TemporaryFolder {
  public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
+  Scratch() : TemporaryFolder("proflens-test") {}
 
-  [[nodiscard]] std::string path(const std::string& name = "") const { return folder_ + "/" + name; }
   // Makes missing folders, and returns the file's path.
   std::string write(const std::string& name, std::string_view contents) const;
 
@@ -30,9 +28,6 @@ class Scratch {
   Finished proflens(const std::vector<std::string>& arguments) const;
   // Returns the standard output, and fails the test unless the command succeeds.
   std::string run(const std::string& command) const;
-
- private:
-  std::string folder_;
 };
 
 [[nodiscard]] std::string read_file(const std::string& path);

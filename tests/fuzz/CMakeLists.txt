@@ -1,7 +1,6 @@
 # The test suite runs the targets too, on their seeds and regression inputs.
 add_library(proflens_fuzz_targets STATIC binary_targets.cpp profile_targets.cpp sandbox.cpp targets.cpp)
-target_include_directories(proflens_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(proflens_fuzz_targets PUBLIC proflens::analysis PRIVATE PkgConfig::PROFLENS_LIBRARIES)
+target_link_libraries(proflens_fuzz_targets PUBLIC proflens_test_folder PRIVATE PkgConfig::PROFLENS_LIBRARIES)
 set_source_files_properties(sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "PROFLENS_TESTDATA=\"${PROJECT_SOURCE_DIR}/testdata\"")
 target_sources(proflens-tests PRIVATE perf_seeds.cpp seeds.cpp)

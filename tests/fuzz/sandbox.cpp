@@ -1,22 +1,18 @@
 #include "fuzz/sandbox.h"
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-
-#include "support/error.h"
 
 namespace proflens::fuzz {
 
 namespace fs = std::filesystem;
 
-Sandbox::Sandbox() : root_(fs::canonical(fs::temp_directory_path()) / "proflens-fuzz-XXXXXX") {
-  if (!::mkdtemp(root_.data())) throw system_error(root_, "create");
+Sandbox::Sandbox() : TemporaryFolder("proflens-fuzz") {
   const fs::path testdata = PROFLENS_TESTDATA;
-  for (const char* folder : {"tmp", "proc", "gmon"}) fs::create_directory(path(folder));
+  for (const char* name : {"tmp", "proc", "gmon"}) fs::create_directory(path(name));
   fs::copy(testdata / "gmon", path("gmon"));
-  fs::copy(testdata / "demo/demo", root_);
-  fs::copy(testdata / "stacks/crypto_tcp", root_);
+  fs::copy(testdata / "demo/demo", folder());
+  fs::copy(testdata / "stacks/crypto_tcp", folder());
   write("tmp/perf-1.map", "5000 10 compiled\n5010 10 JS:*run app.js:3\n");
   write("proc/kallsyms",
         "ffffffff81000000 T _text\nffffffff81000100 T enter\nffffffff81000200 T work\nffffffff81000300 T _etext\n"
@@ -24,14 +20,9 @@ Sandbox::Sandbox() : root_(fs::canonical(fs::temp_directory_path()) / "proflens-
   for (const char* name : {"program.dwo", "program.dwp", "program.debug"}) fs::create_symlink("companion", path(name));
 }
 
-Sandbox::~Sandbox() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
-}
-
 bool Sandbox::holds(const char* path) const {
-  return std::string_view(path).starts_with(root_) &&
-         (fs::path(path) / "").lexically_normal().native().starts_with(root_ + "/");
+  return std::string_view(path).starts_with(folder()) &&
+         (fs::path(path) / "").lexically_normal().native().starts_with(folder() + "/");
 }
 
 std::string Sandbox::write(std::string_view name, std::string_view contents) const {
@@ -40,7 +31,7 @@ std::string Sandbox::write(std::string_view name, std::string_view contents) con
 }
 
 LoadOptions Sandbox::options(std::size_t variant) const {
-  return {.search = {.sysroot = root_},
+  return {.search = {.sysroot = folder()},
           .inlines = variant % 11 != 1,
           .lines = variant % 13 != 1,
           .demangle = variant % 17 != 1,

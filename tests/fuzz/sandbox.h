@@ -4,27 +4,21 @@
 #include <string>
 #include <string_view>
 
+#include "builders/temporary_folder.h"
 #include "model/load_options.h"
 
 namespace proflens::fuzz {
 
 // Holds the fixtures' programs, a kallsyms and a perf map.
-class Sandbox {
+class Sandbox : public test::TemporaryFolder {
  public:
   Sandbox();
-  Sandbox(const Sandbox&) = delete;
-  Sandbox& operator=(const Sandbox&) = delete;
-  ~Sandbox();
 
-  [[nodiscard]] std::string path(std::string_view name) const { return root_ + "/" + std::string(name); }
   [[nodiscard]] bool holds(const char* path) const;
   std::string write(std::string_view name, std::string_view contents) const;
 
   // One thread and this sysroot. The rest varies with `variant`.
   [[nodiscard]] LoadOptions options(std::size_t variant = 0) const;
-
- private:
-  std::string root_;
 };
 
 }  // namespace proflens::fuzz
