@@ -15,13 +15,15 @@ struct InstructionSet {
   std::size_t longest_call = 4;
 };
 
+// Longer than a call of any other set.
+constexpr std::size_t longest_x86_call = 7;
 constexpr InstructionSet thumb{decode_thumb, 2, 2, 4};
 
 InstructionSet instruction_set(Architecture architecture) {
   switch (architecture) {
     case Architecture::x86_64:
     case Architecture::x86:
-      return {decode_x86, 1, 2, 7};
+      return {decode_x86, 1, 2, longest_x86_call};
     case Architecture::aarch64:
       return {decode_aarch64};
     case Architecture::arm:
@@ -71,8 +73,7 @@ struct Code {
 
 // From as far back as a call that ends at `end` can begin, to the end of the segment.
 Code code_before(const ElfFile& file, Address end) {
-  constexpr std::size_t longest_call = 7;
-  for (std::size_t back = longest_call; back > 0; --back) {
+  for (std::size_t back = longest_x86_call; back > 0; --back) {
     if (const Bytes bytes = file.bytes_at(end - back); bytes.size() >= back) return {end - back, bytes};
   }
   return {end, {}};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/address_order.h"
+#include "support/bytes.h"
 #include "support/prefetch.h"
 
 namespace proflens {
@@ -19,7 +20,7 @@ struct UnreadName {
 
   // Without a version.
   [[nodiscard]] std::string_view read() const {
-    const std::string_view versioned = rest_of_table.substr(0, rest_of_table.find('\0'));
+    const std::string_view versioned = text_before_nul(as_bytes(rest_of_table));
     return versioned.substr(0, versioned.find('@'));
   }
 };

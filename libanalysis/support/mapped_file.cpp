@@ -33,7 +33,7 @@ MappedFile::MappedFile(const FileDescriptor& file, std::string name) : name_(std
   const void* start = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) throw system_error(name_, "map");
   bytes_ = Bytes(static_cast<const std::uint8_t*>(start), status.st_size);
-  shrink_guard::watch(bytes_, status.st_ino);
+  shrink_guard::watch(bytes_);
 }
 
 MappedFile::~MappedFile() {
@@ -49,7 +49,7 @@ void MappedFile::release(Bytes part) const {
 }
 
 void MappedFile::require_intact() const {
-  if (!bytes_.empty() && shrink_guard::has_shrunk(bytes_, name_))
+  if (!bytes_.empty() && shrink_guard::has_shrunk(bytes_, name_, identity_.second))
     throw file_error(name_, "the file shrank while it was read");
 }
 

@@ -15,7 +15,6 @@ namespace {
 
 struct Mapping {
   std::size_t size;
-  std::uint64_t inode;
   bool shrunk = false;
 };
 
@@ -73,9 +72,9 @@ Registry& registry() {
 
 }  // namespace
 
-void watch(Bytes mapping, std::uint64_t inode) {
+void watch(Bytes mapping) {
   const std::lock_guard held(registry().lock);
-  registry().mappings[mapping.data()] = {mapping.size(), inode};
+  registry().mappings[mapping.data()] = {mapping.size()};
 }
 
 void forget(Bytes mapping) {
@@ -83,13 +82,12 @@ void forget(Bytes mapping) {
   registry().mappings.erase(mapping.data());
 }
 
-bool has_shrunk(Bytes mapping, const std::string& path) {
+bool has_shrunk(Bytes mapping, const std::string& path, std::uint64_t inode) {
   // What was cut off within the last page reads as zeros, and raises no signal.
   struct stat now{};
   const bool is_shorter = ::stat(path.c_str(), &now) == 0 && std::cmp_less(now.st_size, mapping.size());
   const std::lock_guard held(registry().lock);
-  const Mapping& known = registry().mappings.at(mapping.data());
-  return known.shrunk || (is_shorter && now.st_ino == known.inode);
+  return registry().mappings.at(mapping.data()).shrunk || (is_shorter && now.st_ino == inode);
 }
 
 }  // namespace proflens::shrink_guard

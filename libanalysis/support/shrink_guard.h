@@ -5,8 +5,8 @@
 
 namespace proflens::shrink_guard {
 
-void watch(Bytes mapping, std::uint64_t inode);
+void watch(Bytes mapping);
 void forget(Bytes mapping);
-[[nodiscard]] bool has_shrunk(Bytes mapping, const std::string& path);
+[[nodiscard]] bool has_shrunk(Bytes mapping, const std::string& path, std::uint64_t inode);
 
 }  // namespace proflens::shrink_guard

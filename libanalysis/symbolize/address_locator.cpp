@@ -30,7 +30,6 @@ Lookups look_up_symbols(const ModuleAddresses& module) {
 
   Lookups lookups;
   lookups.rows.resize(sorted.size());
-
   for (const Given& given : sorted) {
     if (lookups.addresses.empty() || lookups.addresses.back() != given.address)
       lookups.addresses.push_back(given.address);

@@ -33,7 +33,7 @@ void weigh_debug_findings(Profile& profile) {
     total += weight;
   }
   for (Finding& finding : profile.findings) {
-    if (finding.code == code && total > 0) finding.share = std::min(1.0, costs[finding.modules.front()] / total);
+    if (finding.code == code && total > 0) finding.share = share_of(costs[finding.modules.front()], total);
   }
 }
 

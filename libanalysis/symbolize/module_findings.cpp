@@ -127,7 +127,7 @@ void add_for_metric(Profile& profile, MetricId metric, std::span<const Sample* c
   for (const ModuleId module : profile.modules.ids()) {
     if (costs[module] == 0) continue;
     Finding finding = *findings[module];
-    finding.share = std::min(1.0, costs[module] / total);
+    finding.share = share_of(costs[module], total);
     finding.severity = finding.code == "missing-symbols" ? Severity::note : severity_by_share(finding.share);
     finding.modules = {profile.modules[module].path};
     finding.metric = metric;

@@ -144,14 +144,14 @@ void CodeIndex::scan(Known& known) {
   const Routine& routine = known.routine;
   const Abi abi = abi_of(binaries_[routine.module]->image().architecture());
   RoutineFacts& facts = known.facts.emplace();
-  Destinations& jumps = known.jumps ? *known.jumps : known.jumps.emplace();
+  Destinations* const unknown_jumps = known.jumps ? nullptr : &known.jumps.emplace();
   for_each_transfer(routine, std::nullopt, [&](const Transfer& transfer, const CompactRule& rule, Linkage here) {
     const bool is_direct = transfer.target == Transfer::Target::direct;
     facts.sets_up_frame = facts.sets_up_frame || here == Linkage::framed;
     if (transfer.action == Transfer::Action::leave) {
       facts.returns = facts.returns || may_be_done(rule, here, abi);
     } else if (transfer.action == Transfer::Action::jump) {
-      add_jump(routine, transfer, rule, here, jumps);
+      if (unknown_jumps) add_jump(routine, transfer, rule, here, *unknown_jumps);
     } else if (const RoutineId callee = is_direct ? routine_at(routine.module, transfer.address) : RoutineId();
                !is_direct || (callee && this->routine(callee).range.start == transfer.address)) {
       // A 64-bit function that has pushed nothing cannot call: its stack is not aligned, or its link register is live.
@@ -224,8 +224,7 @@ bool CodeIndex::includes(const Destinations& destinations, RoutineId id) {
   const Routine& candidate = routine(id);
   if (std::ranges::find(destinations.chosen_in, candidate.module) == destinations.chosen_in.end()) return false;
   // The variants of such a function are private, and nearly all call nothing.
-  const bool is_private =
-      !candidate.symbol || (candidate.symbol->name().starts_with("__") && !candidate.symbol->is_plt_stub);
+  const bool is_private = !candidate.symbol || (candidate.symbol->name().starts_with("__") && !candidate.is_plt_stub());
   return is_private && facts(id).calls.size() <= 1;
 }
 

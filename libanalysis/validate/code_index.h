@@ -45,7 +45,6 @@ struct CallOut {
 
 struct RoutineFacts {
   std::vector<CallOut> calls;
-
   bool sets_up_frame = false;
   bool calls_without_frame = false;
   bool returns = false;
@@ -108,7 +107,6 @@ class CodeIndex {
   void scan(Known& known);
   void add_jump(const Routine& routine, const Transfer& jump, const CompactRule& rule, Linkage linkage,
                 Destinations& jumps);
-
   bool leaves_for_good(const Routine& routine, const Transfer& jump, const CompactRule& rule);
 
   IdVector<ModuleId, const Binary*> binaries_;

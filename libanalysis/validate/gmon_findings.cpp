@@ -44,11 +44,11 @@ std::optional<Finding> find_no_arcs(const Data& data, const Program* program, co
 
 // Start-up code and the compiler's helpers never call mcount, and their names are reserved.
 bool is_from_toolchain(const Symbol& symbol) {
+  const std::string_view name = symbol.name();
   const bool is_reserved =
-      symbol.name().starts_with('.') ||
-      (symbol.name().starts_with('_') && !symbol.name().starts_with("_Z") && !symbol.name().starts_with("_R"));
-  return is_reserved || symbol.is_plt_stub || is_profiling_runtime(symbol.name()) || symbol.name().ends_with("$plt") ||
-         symbol.name().ends_with("$pltgot") || symbol.name() == "atexit";
+      name.starts_with('.') || (name.starts_with('_') && !name.starts_with("_Z") && !name.starts_with("_R"));
+  return is_reserved || symbol.is_plt_stub || is_profiling_runtime(name) || name.ends_with("$plt") ||
+         name.ends_with("$pltgot") || name == "atexit";
 }
 
 std::optional<Finding> find_uncounted_code(const Data& data, const Program& program, const Evidence& evidence) {

@@ -71,7 +71,7 @@ std::vector<Finding> StackFindings::findings() const {
   }
   for (const MetricId metric : stitched_.ids()) {
     if (stitched_[metric] == 0) continue;
-    const double share = std::min(1.0, stitched_[metric] / totals_[metric]);
+    const double share = share_of(stitched_[metric], totals_[metric]);
     findings.push_back(
         {.code = "stitched-stacks",
          .share = share,
@@ -105,7 +105,7 @@ Finding StackFindings::describe(MetricId metric, Trouble trouble, const Culprits
     if (callers.empty()) functions[name_of(frame)] += blamed.cost;
   }
   functions.erase(std::string(pseudo::unknown));
-  const double share = std::min(1.0, all / totals_[metric]);
+  const double share = share_of(all, totals_[metric]);
   Finding finding{.severity = severity_by_share(share),
                   .share = share,
                   .modules = heaviest(modules, all),

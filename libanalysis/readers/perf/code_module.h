@@ -38,7 +38,6 @@ struct CodeModule {
   std::once_flag loaded;
   Module module;
   ModuleCode code;
-
   std::shared_ptr<const JitSymbols> jit;
   // Kernel symbols are slow to read, and are not needed until the end.
   std::shared_future<KernelCode> kernel_code;

@@ -50,7 +50,6 @@ class SampleCollector {
   bool keep_stack_pointers_;
   std::vector<WalkerFrames> walker_frames_;
   RowIndex<RawFrameId, RawFrame> frame_ids_;
-
   std::array<std::vector<StackId>, lane_count> lanes_;
   StackId last_stack_;
   IdVector<ThreadId, ThreadNotes> threads_;
